@@ -201,7 +201,7 @@ def test_an_unknown_format_is_refused(project: Project) -> None:
     project.engine.execute("delete from prod_assay.assay_history where format_version = 99")
     assert result.exit_code == 2
     assert "format 99" in result.stderr
-    assert "Install the dbt-assay release that matches" in result.stderr
+    assert "Install the release that wrote them" in result.stderr
 
 
 @pytest.mark.one_engine

@@ -57,7 +57,7 @@ def _explain(error: BaseException) -> str:
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="dbt-assay", prog_name="assay")
+@click.version_option(package_name="assay-dbt", prog_name="assay")
 def main() -> None:
     """Profile the datasets of a dbt project, and alert when they drift.
 

@@ -67,7 +67,7 @@ def request(
     """
     from dbt_assay.notify.transport import exchange, retry_policy
 
-    sent = {"User-Agent": "dbt-assay", **(headers or {})}
+    sent = {"User-Agent": "assay-dbt", **(headers or {})}
     if json is not None:
         sent["Content-Type"] = "application/json; charset=utf-8"
     retry = retry_policy(RETRIES, BACKOFF, LONGEST_WAIT, repeatable)

@@ -114,7 +114,7 @@ def _refresh(changes: Changes, folder: str, result: InitResult) -> None:
         present, stamp = fingerprint(path), changes.content(f"{folder}/{_STAMP}")
         if present == fingerprint(package_directory()):
             return
-        if _release(str(stamp.get("version"))) > _release(version("dbt-assay")):
+        if _release(str(stamp.get("version"))) > _release(version("assay-dbt")):
             result.notes.append(f"{folder} is from Assay {stamp['version']}, and stays. Upgrade this runner to match.")
             return
         if present != stamp.get("fingerprint"):
@@ -128,7 +128,7 @@ def _refresh(changes: Changes, folder: str, result: InitResult) -> None:
 def _copy(changes: Changes, folder: str) -> None:
     path = changes.keep(folder)
     copy_package(path)
-    stamp = {"version": version("dbt-assay"), "fingerprint": fingerprint(path)}
+    stamp = {"version": version("assay-dbt"), "fingerprint": fingerprint(path)}
     (path / _STAMP).write_text(json.dumps(stamp, indent=2) + "\n", encoding="utf-8")
 
 

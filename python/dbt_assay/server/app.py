@@ -49,7 +49,7 @@ def create_app(project: Project) -> FastAPI:
             yield
 
     # FastAPI's own documentation pages load their code from another host.
-    app = FastAPI(title="Assay", version=version("dbt-assay"), lifespan=lifespan, docs_url=None, redoc_url=None)
+    app = FastAPI(title="Assay", version=version("assay-dbt"), lifespan=lifespan, docs_url=None, redoc_url=None)
     app.state.supervisor, app.state.users = supervisor, project.users()
     problems: dict[Any, Any] = {code: {"model": Problem, "description": text} for code, text in _PROBLEMS.items()}
     api = APIRouter(prefix="/api", dependencies=[signed_in], responses=problems)

@@ -22,7 +22,10 @@ class ServerCommands(JobCommands):
     def serve(self, *, host: str = HOST, port: int = PORT) -> None:
         """Serves the API and the pages, and runs the schedules, until interrupted. Port 0 takes a free one."""
         if not (find_spec("fastapi") and find_spec("uvicorn")):
-            raise AssayError("`assay serve` needs the extra [server]. Install the runner with it.")
+            raise AssayError(
+                "`assay serve` needs the extra [server]. Install the runner with it, beside your warehouse's: "
+                '`uv tool install "path/to/clone[postgres,server]"`.'
+            )
         if not any(user.is_admin for user in self.users().all()):
             raise AssayError("Nobody could sign in. Make the first admin with: assay users add NAME --admin")
         self._config()

@@ -123,7 +123,7 @@ def _reporting(what: str) -> Iterator[None]:
     except Exception as error:
         message = message_of(error)
         if "Could not find adapter type" in message:
-            message += " Install the runner with the extra of that name, such as [postgres]."
+            message += ' Install the runner with the extra of that name: `uv tool install "path/to/clone[postgres]"`.'
         raise WarehouseError(f"{what}: {message}") from error
 
 

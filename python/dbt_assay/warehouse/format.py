@@ -24,6 +24,7 @@ def require_known_format(warehouse: Warehouse) -> None:
     for place, version in warehouse.select({"place": "integer", "found": "integer"}, rest).itertuples(index=False):
         raise UnknownFormatError(
             f"{tables[place]} holds rows of format {version}, and this runner reads format {FORMAT_VERSION}. "
-            "Install the dbt-assay release that matches them, or a later one, and use the same release of the assay "
-            "package in packages.yml."
+            "Install the release that wrote them, or a later one, from a clone of it: "
+            '`uv tool install --reinstall "path/to/clone[your,extras]"`. '
+            "Use the same release of the assay package in packages.yml."
         )
