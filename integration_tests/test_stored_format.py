@@ -2,6 +2,7 @@
 
 import json
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -46,14 +47,18 @@ COMMANDS = [
 def loaded(project: Project) -> None:
     project.run("package:assay")
     project.write_yaml("assay.yml", POLICIES)
+    for table in TABLES:
+        load_table(project, table, HERE / "tables" / f"{table}.csv")
+
+
+def load_table(project: Project, table: str, file: Path) -> None:
+    rows = read_rows(file)
+    cells = (
+        [None if text == NULL else _READERS[_TYPES.get(name, "text")](text) for name, text in row.items()]
+        for row in rows
+    )
     with runner(project, 0)._target.connect() as warehouse:
-        for table in TABLES:
-            rows = read_rows(HERE / "tables" / f"{table}.csv")
-            cells = (
-                [None if text == NULL else _READERS[_TYPES.get(name, "text")](text) for name, text in row.items()]
-                for row in rows
-            )
-            warehouse.append(table, list(rows[0]), cells)
+        warehouse.append(table, list(rows[0]), cells)
 
 
 def rounded(text: str) -> str:

@@ -19,6 +19,7 @@
     {%- if reason %}
         {%- do log('Assay: ' ~ model.name ~ ' reads and stores nothing, because ' ~ reason ~ '.', info=true) %}
     {%- endif %}
+    {%- do assay._refuse_other_table(assay._naming(), new) if not reason and assay._may_read() %}
     {%- for side in [old, new] if not reason and assay._may_read() and assay._is_past_row_limit(side, 'from (' ~ side.source ~ ') as dataset_rows') %}
         {%- do assay._fail(
             side.name, model.name ~ ' would read more than max_scan_rows (' ~ side.settings.max_scan_rows ~ ') rows of it. '

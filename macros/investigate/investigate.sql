@@ -52,6 +52,7 @@
 
     {%- set limit, rows = settings.max_scan_rows, dataset.stats.rows if dataset.stats else none %}
     {%- do log('Assay investigation: ' ~ tojson({
+        'dataset': dataset.name,
         'columns': columns | list,
         'sensitive': columns.values() | selectattr('is_sensitive') | map(attribute='name') | list,
         'read_from': window.read_from, 'read_to': window.read_to, 'has_timestamp': window.clock is not none,
@@ -69,23 +70,28 @@
     }), info=true) %}
 {% endmacro %}
 
-{# Data: the model, source, seed or snapshot of that name, opened. #}
+{#
+  Data: the dataset of that name, opened. A name means the node that is scanned under it, or else what `ref` would
+  give: the latest version, and the root project's before a package's.
+#}
 {% macro _named_dataset(d, name) %}
-    {%- set nodes, ids = {}, [] %}
-    {%- for node in graph.sources.values() | list + graph.nodes.values() | list
-        if node.resource_type in ['source', 'model', 'seed', 'snapshot'] and node.package_name != 'assay' %}
-        {%- set own = assay._dataset_name(node) %}
-        {%- if own not in nodes or node.package_name == project_name %} {%- do nodes.update({own: node}) %} {%- endif %}
-        {%- do ids.append(node.unique_id) %}
-    {%- endfor %}
-    {%- if name not in nodes %} {%- do assay._fail_unknown('investigate', 'dataset', name, nodes) %} {%- endif %}
-    {%- set node = nodes[name] %}
+    {%- set naming = assay._naming() %}
+    {%- set holder, spelled = naming.nodes.get(name), assay._ids_by_spelling().get(name, []) %}
+    {%- set in_root, held = [], [holder] if name in naming.scans else [] %}
+    {%- for id in spelled if id.split('.')[1] == project_name %} {%- do in_root.append(id) %} {%- endfor %}
+    {%- if holder and (not spelled or assay._is_still_scanned(naming, name)) %}
+        {%- set node = assay._graph_node(holder) %}
+    {%- else %} {%- set node = assay._node_called('investigate', name, in_root or held) %}
+    {%- endif %}
+    {%- if node.package_name == 'assay' %}
+        {%- do assay._fail(name, "it is Assay's own, and no dataset.") %}
+    {%- endif %}
     {%- if node.config.get('materialized') == 'ephemeral' %}
         {%- do assay._fail(name, "an ephemeral model has no rows to read. Make it a view: config(materialized='view').") %}
     {%- endif %}
 
     {#- An operation depends on no node, and may read any: a rule's lookup too. It may not `ref` a private model. #}
-    {%- do model.depends_on.update({'nodes': [node.unique_id] + ids}) %}
+    {%- do model.depends_on.update({'nodes': [node.unique_id] + naming.names | list}) %}
     {%- set relation = api.Relation.create(node.database, node.schema, node.alias) if node.get('access') == 'private' else assay._relation_of(node) %}
     {%- set dataset = assay._given_dataset(d, relation) or assay._fail(name, relation.render() ~ ' does not exist. Build it first.') %}
 

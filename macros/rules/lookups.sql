@@ -16,26 +16,31 @@
     {%- do return('case when ' ~ value.sql ~ ' is not null then ' ~ name ~ ' is not null end') %}
 {% endmacro %}
 
-{# Data: the `column` that a rule reads from another dataset, and the `source` of that dataset's rows, under its own filter. #}
-{% macro _lookup(d, place, target) %}
-    {%- set nodes = {} %}
-    {%- for node in graph.sources.values() | list + graph.nodes.values() | list
-        if node.resource_type in ['source', 'model', 'seed', 'snapshot'] and target.startswith(node.get('source_name') or node.name) %}
-        {%- if target.startswith(assay._dataset_name(node) ~ '.') %}
-            {%- do nodes.update({assay._dataset_name(node): node}) %}
-        {%- endif %}
+{# Data: the longest start of `dataset.column` that names a dataset, or else all but its last part. #}
+{% macro _dataset_part(target) %}
+    {%- for dots in range(1, target.count('.') + 1) if target.rsplit('.', dots)[0] in assay._ids_by_spelling() %}
+        {%- do return(target.rsplit('.', dots)[0]) %}
     {%- endfor %}
-    {%- if not nodes %}
-        {%- set names = [] %}
-        {%- for node in graph.sources.values() | list + graph.nodes.values() | rejectattr('resource_type', 'eq', 'test') | list %}
-            {%- do names.append(assay._dataset_name(node)) %}
-        {%- endfor %}
-        {%- do return(assay._fail_unknown(place ~ ' (expected dataset.column)', 'dataset', target.rsplit('.', 1)[0], names)) %}
+    {%- do return(target.rsplit('.', 1)[0]) %}
+{% endmacro %}
+
+{# Data: the text of the `ref` or `source` call for a node, with its package and version if `name` spells them. #}
+{% macro _call_of(node, name) %}
+    {%- if node.resource_type == 'source' %}
+        {%- do return("source('" ~ node.source_name ~ "', '" ~ node.name ~ "')") %}
     {%- endif %}
-    {%- set name = nodes | list | max %}
-    {%- set node = nodes[name] %}
+    {%- set package = "'" ~ node.package_name ~ "', " if name not in assay._spellings(node)[:2] %}
+    {%- set version = ", v='" ~ node.version ~ "'" if name.endswith('.v' ~ node.get('version')) %}
+    {%- do return('ref(' ~ package ~ "'" ~ node.name ~ "'" ~ version ~ ')') %}
+{% endmacro %}
+
+{# Data: the `column` that a rule reads from another dataset, and the `source` of its rows, under its own filter. #}
+{% macro _lookup(d, place, target) %}
+    {%- set name = assay._dataset_part(target) %}
+    {%- set node = assay._node_called(place ~ ' (expected dataset.column)', name, model.depends_on.nodes) %}
+    {%- if not node %} {%- do return(none) %} {%- endif %}
     {%- if node.unique_id not in model.depends_on.nodes %}
-        {%- set call = "source('" ~ node.source_name ~ "', '" ~ node.name ~ "')" if node.resource_type == 'source' else "ref('" ~ node.name ~ "')" %}
+        {%- set call = assay._call_of(node, name) %}
         {%- do return(assay._fail(
             place,
             'it reads ' ~ name ~ ', which dbt must know of to build it first. Add '

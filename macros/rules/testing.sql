@@ -4,9 +4,12 @@
 #}
 {% macro _tested_dataset(d, rows) %}
     {%- set call = modules.re.search("source[(]'(.*)', '(.*)'[)]", model.test_metadata.kwargs.model) %}
-    {%- set found = [graph.nodes[model.attached_node]] if model.get('attached_node') else
-        graph.sources.values() | selectattr('source_name', 'eq', call.group(1)) | selectattr('name', 'eq', call.group(2)) | list %}
-    {%- set node = found[0] %}
+    {%- set sources = [] %}
+    {%- for id in model.depends_on.nodes if id in graph.sources %}
+        {%- do sources.append(graph.sources[id]) %}
+    {%- endfor %}
+    {%- set node = graph.nodes[model.attached_node] if model.get('attached_node') else
+        sources | selectattr('source_name', 'eq', call.group(1)) | selectattr('name', 'eq', call.group(2)) | first %}
     {%- set relation = assay._relation_of(node) %}
     {%- set name = assay._dataset_name(node) %}
     {%- if not assay._is_selected(name) and assay._is_validating() or relation.is_cte and not assay._node_of(relation) %}

@@ -23,7 +23,7 @@
 {% macro _parents() %}
     {%- set parents = {} %}
     {%- for id in model.depends_on.nodes %}
-        {%- set node = graph.nodes.get(id) or graph.sources[id] %}
+        {%- set node = assay._graph_node(id) %}
         {%- set identifier = node.get('alias') or node.identifier %}
         {%- do parents.setdefault(identifier, []).append(node) %}
         {%- for place in [node, node.get('defer_relation')] if place %}
@@ -35,23 +35,32 @@
 
 {# Data: the relation of a node that this one depends on, deferred if dbt defers it. #}
 {% macro _relation_of(node) %}
-    {%- if node.resource_type == 'source' %} {%- do return(source(node.source_name, node.name)) %} {%- endif %}
+    {%- if node.resource_type == 'source' %} {%- do return(assay._source_relation(node)) %} {%- endif %}
     {%- do return(ref(node.package_name, node.name, version=node.get('version'))) %}
 {% endmacro %}
 
-{% macro _dataset_name(node) %}
-    {%- if node.resource_type == 'source' %} {%- do return(node.source_name ~ '.' ~ node.name) %} {%- endif %}
-    {%- set is_pinned = node.get('version') is not none and node.version | string != node.latest_version | string %}
-    {%- do return(node.name ~ '.v' ~ node.version if is_pinned else node.name) %}
+{# Data: a source table's relation. Where two packages declare one name, `source` leads to only one of them. #}
+{% macro _source_relation(node) %}
+    {%- set relation = source(node.source_name, node.name) %}
+    {%- if assay._is_same_relation(relation.render(), node.relation_name) %} {%- do return(relation) %} {%- endif %}
+    {%- if assay._ids_by_spelling()[assay._spellings(node)[0]] | length == 1 %} {%- do return(relation) %} {%- endif %}
+    {%- do return(relation.replace_path(database=node.database, schema=node.schema, identifier=node.identifier)) %}
 {% endmacro %}
 
-{# Data: whether the var `assay_select`, a list of names in which `*` is any text, lets this dataset through. #}
-{% macro _is_selected(name) %}
-    {%- set globs = assay._checked('var assay_select', assay._var('assay_select') or '*', 'texts') %}
-    {%- for glob in globs if modules.re.match(modules.re.escape(glob).replace('\\*', '.*') ~ '$', name) %}
-        {%- do return(true) %}
+{# Data: the node or source of this id, or none. #}
+{% macro _graph_node(id) %} {%- do return(graph.nodes.get(id) or graph.sources.get(id)) %} {% endmacro %}
+
+{# Data: every source, model, seed and snapshot, in an order that does not depend on how dbt parsed them. #}
+{% macro _dataset_nodes() %} {%- do return(assay._once('dataset_nodes', assay._find_dataset_nodes)) %} {% endmacro %}
+
+{% macro _find_dataset_nodes() %}
+    {%- set nodes = [] %}
+    {%- for listed in [graph.sources, graph.nodes] %}
+        {%- for id in listed | sort(case_sensitive=true) %}
+            {%- do nodes.append(listed[id]) if id.split('.')[0] in ['source', 'model', 'seed', 'snapshot'] %}
+        {%- endfor %}
     {%- endfor %}
-    {%- do return(false) %}
+    {%- do return(nodes) %}
 {% endmacro %}
 
 {#

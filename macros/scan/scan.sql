@@ -32,7 +32,7 @@
 
     {%- set datasets = [] %}
     {%- for node in graph.sources.values() if node.source_name == source_name %}
-        {%- do datasets.append({'node': node, 'relation': source(source_name, node.name)}) %}
+        {%- do datasets.append({'node': node, 'relation': assay._source_relation(node)}) %}
     {%- endfor %}
     {%- if not datasets %}
         {%- do assay._fail_unknown(model.name, 'source', source_name, graph.sources.values() | map(attribute='source_name')) %}
@@ -74,20 +74,25 @@
     {%- set selected = [] %}
     {%- set scans_by_dataset = assay._scans_by_dataset(datasets | map(attribute='node.unique_id') | list) %}
     {%- set selects_all = not assay._var('assay_select') %}
+    {%- set reason = assay._why_not_scanning() if not assay._is_validating() %}
+    {%- set naming = assay._naming() if not reason %}
     {%- for dataset in datasets %}
-        {%- set name = assay._dataset_name(dataset.node) %}
+        {%- set name = naming.names[dataset.node.unique_id] if naming else assay._spellings(dataset.node)[0] %}
         {%- if selects_all or assay._is_selected(name) %}
             {%- do selected.append(dict(dataset, name=name, settings=assay._settings(name, dataset.node, arguments, scans_by_dataset))) %}
         {%- endif %}
     {%- endfor %}
 
     {%- set scans = [] %}
-    {%- set reason = assay._why_not_scanning() if not assay._is_validating() %}
     {%- if reason %}
         {%- do log('Assay: ' ~ model.name ~ ' reads and stores nothing, because ' ~ reason ~ '.', info=true) %}
     {%- elif selected %}
+        {%- for dataset in selected if dataset.settings.previous_names %}
+            {%- do dataset.settings.update(previous_names=assay._own_previous_names(naming, dataset)) %}
+        {%- endfor %}
         {%- set run = assay._run(d, selected) %}
         {%- for dataset in selected %}
+            {%- do assay._refuse_other_table(naming, dataset) if run.may_read or run.is_validating %}
             {%- set plan = assay._plan(d, run, dataset) %}
             {%- if plan and not run.may_read and assay._var('assay_dry_run') %} {%- do assay._log_estimate(plan) %}
             {%- elif plan %} {%- do scans.append(assay._scan_sql(d, run, plan)) %}

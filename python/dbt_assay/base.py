@@ -53,6 +53,6 @@ class Commands:
         return config.load(self._invocation.project_dir)
 
     @contextmanager
-    def _open(self, select: Selection = ()) -> Iterator[tuple[Warehouse, Overview]]:
+    def _open(self, select: Selection = (), *, exact: bool = False) -> Iterator[tuple[Warehouse, Overview]]:
         with self._target.connect() as warehouse:
-            yield warehouse, read_overview(warehouse, select, self._as_of)
+            yield warehouse, read_overview(warehouse, select, self._as_of, exact=exact)

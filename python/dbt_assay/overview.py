@@ -175,7 +175,9 @@ class Overview:
         return "ok" if row["ok_series"] else "learning"
 
 
-def read_overview(warehouse: Warehouse, selection: Selection, as_of: datetime | None = None) -> Overview:
+def read_overview(
+    warehouse: Warehouse, selection: Selection, as_of: datetime | None = None, *, exact: bool = False
+) -> Overview:
     history.require_readable(warehouse)
     whole, diffs = read_without_diffs(warehouse, as_of), read_diffs(warehouse)
     if not whole.datasets and not diffs:
@@ -185,7 +187,7 @@ def read_overview(warehouse: Warehouse, selection: Selection, as_of: datetime | 
         )
     targets = {diff.dataset for diff in diffs}
     targets |= {alert.dataset for alert in whole.state.alerts if differences.is_of_diff(alert)}
-    selected = set(select_datasets(selection, {*whole.datasets, *targets}))
+    selected = set(select_datasets(selection, {*whole.datasets, *targets}, exact=exact))
     return replace(
         whole, datasets=sorted(selected.intersection(whole.datasets)), diffs=diffs, targets=sorted(selected & targets)
     )

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from dbt_assay.config.base import KeyProblem, Section, Texts
 from dbt_assay.config.channels import Template
-from dbt_assay.config.scope import matches
+from dbt_assay.config.scope import covers_dataset
 
 
 class ScanSchedule(Section):
@@ -57,4 +57,4 @@ class JobWebhook(Section):
     datasets: Texts = Field(default=("*",), description="Names or * globs.")
 
     def covers(self, dataset: str) -> bool:
-        return matches(dataset, self.datasets)
+        return covers_dataset(dataset, self.datasets)

@@ -14,7 +14,7 @@ from dbt_assay.config.jobs import JobWebhook, ScanSchedule
 from dbt_assay.config.policies import BUILT_IN, Policies, Policy
 from dbt_assay.config.projects import ProjectLabel
 from dbt_assay.config.routes import Route
-from dbt_assay.config.scope import Subject, matches
+from dbt_assay.config.scope import Subject, covers_dataset, matches
 from dbt_assay.config.timing import Timing
 
 _DEFAULTS = {name: Policy(enabled=is_on) for name, is_on in BUILT_IN.items()}
@@ -64,7 +64,8 @@ class Config(Timing):
 
     def timing(self, dataset: str) -> Timing:
         """Key by key: the dataset's own entry, else the last glob that matches, else the project's."""
-        globs = sorted((glob for glob in self.datasets if matches(dataset, [glob])), key=lambda glob: glob == dataset)
+        covering = (glob for glob in self.datasets if covers_dataset(dataset, [glob]))
+        globs = sorted(covering, key=lambda glob: (glob == dataset, "*" not in glob))
         layers = [self, *(self.datasets[glob] for glob in globs)]
         given = [(key, getattr(layer, key)) for layer in layers for key in Timing.model_fields]
         return Timing.model_validate({key: value for key, value in given if value is not None})

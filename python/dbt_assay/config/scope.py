@@ -23,6 +23,16 @@ def matches(name: str, globs: Collection[str]) -> bool:
     return any(re.fullmatch(".*".join(map(re.escape, glob.split("*"))), name, re.DOTALL) for glob in globs)
 
 
+def unversioned(dataset: str) -> str:
+    """`orders` for `orders.v2`."""
+    return re.sub(r"\.v[0-9][0-9.]*\Z", "", dataset)
+
+
+def covers_dataset(dataset: str, globs: Collection[str]) -> bool:
+    """As in dbt, a model's name covers its versions. `_covers` in macros/scan/spellings.sql is the package's."""
+    return matches(dataset, globs) or matches(unversioned(dataset), globs)
+
+
 class DatasetScope(Section):
     """A dataset must meet each key that is given, by any of its values."""
 
@@ -33,8 +43,8 @@ class DatasetScope(Section):
 
     def covers(self, subject: Subject) -> bool:
         return (
-            matches(subject.dataset, self.datasets)
-            and not matches(subject.dataset, self.exclude_datasets)
+            covers_dataset(subject.dataset, self.datasets)
+            and not covers_dataset(subject.dataset, self.exclude_datasets)
             and (self.tags is None or not set(self.tags).isdisjoint(subject.tags))
             and (self.projects is None or subject.project in self.projects)
         )

@@ -3,7 +3,8 @@
 import json
 import re
 import shutil
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from dbt.config.runtime import RuntimeConfig
 
-from dbt_assay.config.scope import matches
+from dbt_assay.config.scope import covers_dataset
 from dbt_assay.errors import AssayError
 
 if TYPE_CHECKING:
@@ -46,9 +47,37 @@ class Manifest:
         disabled = (node for nodes in (self.content["disabled"] or {}).values() for node in nodes)
         return [*self.datasets.values(), *(node for node in disabled if node["resource_type"] in _KINDS)]
 
-    def unwanted(self, globs: Collection[str], *, with_diffs: bool) -> Iterator[str]:
-        """dbt selectors for the `assay.scan` and `assay.diff` models that read no dataset which these globs select."""
-        selected = {key for key, node in self.datasets.items() if matches(dataset_name(node), globs)}
+    def label(self, node: Node) -> str:
+        """What to call a node without history at hand: its plain name, after its package if another has that too."""
+        name = plain_name(node)
+        return f"{node['package_name']}.{name}" if self.needs_package(node) else name
+
+    def needs_package(self, node: Node) -> bool:
+        """Whether it is a package's, and not the only node of its plain name."""
+        is_root = node["package_name"] == self.content["metadata"]["project_name"]
+        return not is_root and self._plain_names[plain_name(node)] > 1
+
+    @cached_property
+    def _plain_names(self) -> Counter[str]:
+        return Counter(map(plain_name, self.datasets.values()))
+
+    def _maybe_selected(self, globs: Collection[str], node_ids: Mapping[str, str]) -> set[str]:
+        """The macros name a node that history lacks: by any of its spellings, or after one that has left the graph."""
+        selected = {key for dataset, key in node_ids.items() if covers_dataset(dataset, globs)}
+        departed = [f"{key}." for key in selected - self.datasets.keys()]
+        for key in self.datasets.keys() - node_ids.values():
+            node = self.datasets[key]
+            may_inherit = any(f".{node['name']}." in other for other in departed)
+            if may_inherit or any(covers_dataset(name, globs) for name in spellings(node)):
+                selected.add(key)
+        return selected
+
+    def unwanted(self, globs: Collection[str], node_ids: Mapping[str, str], *, with_diffs: bool) -> Iterator[str]:
+        """dbt selectors for the `assay.scan` and `assay.diff` models that read no dataset which these globs select.
+
+        `node_ids` are history's, by dataset.
+        """
+        selected = self._maybe_selected(globs, node_ids)
         for node in self.datasets.values():
             needs, file = node.get("depends_on", {}), Path(node["original_file_path"]).name
             calls = _MEASURING.intersection(needs.get("macros", ()))
@@ -108,11 +137,18 @@ def run(target: "Target", command: Sequence[str]) -> None:
         raise AssayError("\n".join([f"dbt {command[0]} failed:", *errors]))
 
 
-def dataset_name(node: Node) -> str:
-    """As macros/scan/graph.sql names it."""
+def plain_name(node: Node) -> str:
+    """The name that `ref` or `source` knows it by. History may hold it under another: see macros/scan/names.sql."""
     if node["resource_type"] == "source":
         return f"{node['source_name']}.{node['name']}"
     return f"{node['name']}.v{node['version']}" if is_pinned(node) else str(node["name"])
+
+
+def spellings(node: Node) -> list[str]:
+    """The ways to write its name, as in macros/scan/spellings.sql."""
+    plain, package = plain_name(node), node["package_name"]
+    numbered = plain if node.get("version") is None else f"{node['name']}.v{node['version']}"
+    return [plain, numbered, f"{package}.{plain}", f"{package}.{numbered}", node["unique_id"]]
 
 
 def is_scan_model(node: Node) -> bool:

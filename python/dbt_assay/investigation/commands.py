@@ -54,4 +54,4 @@ class InvestigateCommands(Commands):
             raise AssayError(_WRAPPING.sub("", "\n".join(outcome.errors)).strip())
         plan = json.loads(outcome.logged("investigation")[0])
         with self._target.connect() as warehouse:
-            return LiveReading(warehouse, dataset, plan, limit or _VALUES, self._progress).investigate()
+            return LiveReading(warehouse, plan["dataset"], plan, limit or _VALUES, self._progress).investigate()

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Literal, Self
 from uuid import uuid4
 
-from dbt_assay.config.scope import matches
+from dbt_assay.config.scope import covers_dataset
 from dbt_assay.errors import AssayError
 
 Status = Literal["PREPARING", "BATCH_WAIT", "IN_PROGRESS", "FINISHED", "FAILED", "CANCELLED"]
@@ -44,8 +44,11 @@ class Job:
     def may_cover(self, globs: Collection[str]) -> bool:
         """By the datasets that it scanned or, until those are known, by its selection."""
         if self.datasets:
-            return any(matches(dataset, globs) for dataset in self.datasets)
-        return any(matches(own, [glob]) or matches(glob, [own]) for own in self.selection or ["*"] for glob in globs)
+            return any(covers_dataset(dataset, globs) for dataset in self.datasets)
+        selection = self.selection or ["*"]
+        return any(covers_dataset(own, globs) for own in selection) or any(
+            covers_dataset(glob, selection) for glob in globs
+        )
 
     def then(self, status: Status, details: str) -> Self:
         return replace(self, step=self.step + 1, status=status, details=details, recorded_at=datetime.now(UTC))

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from dbt_assay.config.scope import matches
+from dbt_assay.config.scope import covers_dataset
 from dbt_assay.dbt_cli.interruption import Interruption
 from dbt_assay.errors import AssayError, WarehouseError
 from dbt_assay.jobs.job import HEARTBEAT, ON_REQUEST, SCAN, WAITING, Job, JobCancelled, Status
@@ -129,7 +129,7 @@ class RunningJob:
     def _store(self, warehouse: Warehouse) -> None:
         journal = self._journal
         if self._webhook.is_on and not (self.job.datasets or self.job.has_ended) and warehouse.exists("assay_scans"):
-            known = (name for name in read_scan_models(warehouse) if matches(name, self.job.selection or ["*"]))
+            known = (name for name in read_scan_models(warehouse) if covers_dataset(name, self.job.selection or ["*"]))
             journal.changes[-1] = replace(self.job, datasets=tuple(sorted(known)))
         if not warehouse.exists(JOBS):
             return

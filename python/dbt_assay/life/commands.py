@@ -46,7 +46,7 @@ class AlertCommands(Commands):
     ) -> list[Mute]:
         """Silences datasets (default: all) under policies (default: all) until an ISO time, or for as long as `2h`."""
         policies, valid = [policy] if isinstance(policy, str) else policy, [*BUILT_IN, *self._config().policies]
-        with self._open(select) as (warehouse, overview):
+        with self._open(select, exact=True) as (warehouse, overview):
             datasets = overview.selected if patterns_of(select) else []
             mutes = requests.mutes(datasets, policies, valid, requests.mute_end(until, overview.now), reason)
             store(warehouse, overview, mutes)
@@ -85,7 +85,7 @@ class AlertCommands(Commands):
             raise AssayError("Give either a scan's id, or --select with --from and perhaps --to.")
         if start is not None and not patterns_of(select):
             raise AssayError("--from needs --select. To exclude that time from every dataset, write --select '*'.")
-        with self._open(select) as (warehouse, overview):
+        with self._open(select, exact=True) as (warehouse, overview):
             scans = overview.scans[overview.scans["dataset"].isin(overview.datasets)]
             exclusions = (
                 [requests.scan_exclusion(str(scan_id), scans, reason)]
@@ -118,13 +118,15 @@ class AlertCommands(Commands):
     def switch(self, policy: str, select: Selection, *, on: bool | None) -> list[PolicyState]:
         """Turns a policy on or off for these datasets from the next check on. With None, `assay.yml` decides again."""
         config = self._config()
-        with self._open(select) as (warehouse, overview):
+        with self._open(select, exact=True) as (warehouse, overview):
             states = [state for dataset in overview.selected for state in overview.policies_of(dataset, config)]
             store(warehouse, overview, requests.switches(policy, states, on))
-        return [state for state in self.policies(select) if state.policy == policy]
+        return [
+            state for state in self.policies(select) if state.policy == policy and state.dataset in overview.selected
+        ]
 
     def _decide(self, alert_id: str, status: str, select: Selection) -> list[Alert]:
-        with self._open(select) as (warehouse, overview):
+        with self._open(select, exact=True) as (warehouse, overview):
             taken = requests.decide(alert_id, overview.alerts, status)
             store(warehouse, overview, set(taken) - set(overview.state.decisions))
         decisions, ids = Decisions.of(taken, overview.state.mutes, overview.now), {each.alert_id for each in taken}

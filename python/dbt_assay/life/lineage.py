@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+from dbt_assay.config.scope import unversioned
 from dbt_assay.policies.scans import Scan, lineage_of
 
 
@@ -20,11 +21,15 @@ class Lineage:
         nodes = {dataset: lineage_of(scan) for dataset, scan in last_scans.items()}
         names = {node["node_id"]: dataset for dataset, node in nodes.items()}
         parents: dict[str, set[str]] = {dataset: set() for dataset in (*nodes, *unscanned)}
+        covered: dict[str, set[str]] = {}  # A model's name covers its versions.
+        for dataset in parents:
+            for name in (dataset, unversioned(dataset)):
+                covered.setdefault(name, set()).add(dataset)
         for dataset, scan in last_scans.items():
             own = json.loads(scan["settings"])
             parents[dataset].update(names[node] for node in nodes[dataset].get("ancestors", ()) if node in names)
-            parents[dataset].update(name for name in own.get("parents", ()) if name in parents)
-            for child in filter(parents.__contains__, own.get("children", ())):
+            parents[dataset].update(*(covered.get(name, ()) for name in own.get("parents", ())))
+            for child in set().union(*(covered.get(name, ()) for name in own.get("children", ()))):
                 parents[child].add(dataset)
         upstream = {dataset: _reachable(dataset, parents) for dataset in parents}
         downstream: dict[str, set[str]] = {dataset: set() for dataset in parents}

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from jinja2 import Environment, TemplateSyntaxError, nodes
 
 from dbt_assay.config.scope import matches
-from dbt_assay.dbt_cli.manifest import PACKAGE, Manifest, Node, dataset_name, is_scan_model, select
+from dbt_assay.dbt_cli.manifest import PACKAGE, Manifest, Node, is_scan_model, plain_name, select, spellings
 from dbt_assay.errors import AssayError
 from dbt_assay.target import Target
 
@@ -15,8 +15,12 @@ _JINJA = Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
 
 def selected(patterns: Sequence[str], option: str, manifest: Manifest, target: Target) -> set[str]:
     """Node ids. A pattern that matches no dataset's name is dbt's to read."""
-    names = {key: dataset_name(node) for key, node in manifest.datasets.items()}
-    found = {pattern: {key for key, name in names.items() if matches(name, [pattern])} for pattern in patterns}
+    names = {key: plain_name(node) for key, node in manifest.datasets.items()}
+    found = {
+        pattern: {key for key, name in names.items() if matches(name, [pattern])}
+        or {key for key, node in manifest.datasets.items() if pattern in spellings(node)}
+        for pattern in patterns
+    }
     chosen: set[str] = set().union(*found.values())
     if selectors := [pattern for pattern in patterns if not found[pattern]]:
         listed, unmatched = select(target, selectors)
@@ -33,24 +37,34 @@ def selected(patterns: Sequence[str], option: str, manifest: Manifest, target: T
 def reasons_to_leave_out(manifest: Manifest) -> dict[str, str]:
     """By node id."""
     reasons: dict[str, str] = {}
-    scanners = {name: model for model in filter(is_scan_model, manifest.with_disabled) for name in _scanned_by(model)}
+    scanners: dict[str, list[Node]] = {}
+    for model in filter(is_scan_model, manifest.with_disabled):
+        for name in _scanned_by(model):
+            scanners.setdefault(name, []).append(model)
     for key, node in manifest.datasets.items():
-        whole_source = f"{node.get('source_name')}.*"
-        version = f"{node['name']}.v{node.get('version')}"
-        scanner = scanners.get(dataset_name(node)) or scanners.get(version) or scanners.get(whole_source)
+        naming_it = [model for name in spellings(node) for model in scanners.get(name, []) if _may_read(model, key)]
+        reading_it = naming_it + scanners.get(f"{node.get('source_name')}.*", [])
         if node["package_name"] == PACKAGE or is_scan_model(node):
             reasons[key] = "Assay's own"
         elif node["config"].get("materialized") == "ephemeral":
             reasons[key] = "ephemeral, with no columns to look up"
-        elif scanner:
-            reasons[key] = f"scanned by {scanner['name']}"
+        elif reading_it:
+            reasons[key] = f"scanned by {reading_it[0]['name']}"
+        elif node["resource_type"] == "source" and manifest.needs_package(node):
+            reasons[key] = "another source has its name, so only assay.scan_source reaches it"
     return reasons
+
+
+def _may_read(model: Node, node_id: str) -> bool:
+    """Tells apart the nodes that share a name. A disabled model has no edges to tell by."""
+    edges = model["depends_on"]["nodes"]
+    return not edges or node_id in edges
 
 
 def _scanned_by(model: Node) -> set[str]:
     """Dataset names, and `source_name.*`. dbt's edges include `uses` and `depends_on`, so the code decides."""
     edges = {".".join(source) for source in model["sources"]}
-    edges |= {_versioned(ref["name"], ref["version"]) for ref in model["refs"]}
+    edges |= {_spelled([ref["package"], ref["name"]], ref["version"]) for ref in model["refs"]}
     try:
         calls = list(_JINJA.parse(model["raw_code"]).find_all(nodes.Call))
     except TemplateSyntaxError:  # A tag that only dbt's Jinja knows.
@@ -82,10 +96,11 @@ def _named(expressions: Sequence[nodes.Expr]) -> Iterator[str | None]:
             elif given.node.name == "source":
                 yield ".".join(values)
             else:
-                yield _versioned(values[len(given.args) - 1], values[-1] if given.kwargs else None)
+                yield _spelled(values[: len(given.args)], values[-1] if given.kwargs else None)
         else:
             yield None
 
 
-def _versioned(name: str, version: object) -> str:
+def _spelled(package_and_name: Sequence[str | None], version: object) -> str:
+    name = ".".join(filter(None, package_and_name))
     return name if version is None else f"{name}.v{version}"

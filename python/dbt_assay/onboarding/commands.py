@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from dbt_assay.base import Commands
-from dbt_assay.dbt_cli.manifest import Manifest, Node, dataset_name, is_scan_model, parse, project_defaults
+from dbt_assay.dbt_cli.manifest import Manifest, Node, is_scan_model, parse, project_defaults
 from dbt_assay.errors import AssayError
 from dbt_assay.onboarding import choosing, project_file
 from dbt_assay.onboarding.changes import all_or_nothing
@@ -35,9 +35,9 @@ class InitCommands(Commands):
             chosen = choosing.selected(wanted, "--select", manifest, self._target)
             chosen -= choosing.selected(unwanted, "--exclude", manifest, self._target)
             reasons = choosing.reasons_to_leave_out(manifest)
-            nodes = sorted((manifest.datasets[key] for key in sorted(chosen)), key=dataset_name)
+            nodes = sorted((manifest.datasets[key] for key in sorted(chosen)), key=manifest.label)
             result.left_out = {
-                dataset_name(node): reasons[key] for node in nodes if (key := node["unique_id"]) in reasons
+                manifest.label(node): reasons[key] for node in nodes if (key := node["unique_id"]) in reasons
             }
 
             config = self._target.runtime
@@ -62,7 +62,7 @@ class InitCommands(Commands):
                     settings[node["unique_id"]] = confirmed(found, columns)
                     if not columns:
                         result.notes.append(
-                            f"{dataset_name(node)} cannot be read on this target, so its scan has no settings. "
+                            f"{manifest.label(node)} cannot be read on this target, so its scan has no settings. "
                             "Build it before you scan."
                         )
         return settings

@@ -7,7 +7,7 @@ from typing import Any
 
 from dbt.config.runtime import RuntimeConfig
 
-from dbt_assay.dbt_cli.manifest import Manifest, Node, dataset_name, is_pinned
+from dbt_assay.dbt_cli.manifest import Manifest, Node, is_pinned
 from dbt_assay.errors import AssayError
 from dbt_assay.onboarding.changes import Changes
 from dbt_assay.onboarding.result import InitResult
@@ -32,7 +32,7 @@ def write_scan_models(
     # Only a model of its own dbt group may read a private one.
     grouped = [node for node in datasets if group and node.get("access") != "private"]
     members = {node["unique_id"] for node in grouped}
-    models = [(dataset_name(node), [node]) for node in datasets if node["unique_id"] not in members]
+    models = [(manifest.label(node), [node]) for node in datasets if node["unique_id"] not in members]
     if group and grouped:
         models.insert(0, (group.removeprefix("scan_"), grouped))
 
@@ -49,8 +49,8 @@ def write_scan_models(
             shared.pop("delta", None)
         path = (folder / f"{name}.sql").as_posix()
         changes.write(path, _model(nodes, shared, config.project_name))
-        result.models[path] = [dataset_name(node) for node in nodes]
-        result.settings |= {dataset_name(node): shared for node in nodes if shared}
+        result.models[path] = [manifest.label(node) for node in nodes]
+        result.settings |= {manifest.label(node): shared for node in nodes if shared}
 
 
 def _model(nodes: list[Node], settings: dict[str, Any], project: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from dbt_assay.alerts import Alert, Incident, by_incident
-from dbt_assay.config.scope import matches
+from dbt_assay.config.scope import covers_dataset
 from dbt_assay.formatting import figure, local_date
 from dbt_assay.life.decisions import FAILED
 from dbt_assay.metrics import DERIVED, METRICS
@@ -70,7 +70,7 @@ def _schedule(content: Content, dataset: str) -> str | None:
     lines = [
         f"{schedule.cron} ({schedule.timezone})"
         for schedule in content.config.schedules.values()
-        if matches(dataset, patterns_of(schedule.select) or ["*"])
+        if covers_dataset(dataset, patterns_of(schedule.select) or ["*"])
     ]
     every = content.config.timing(dataset).expected_every
     return ", ".join(lines) or (f"every {figure('table_freshness', every.total_seconds())}" if every else None)

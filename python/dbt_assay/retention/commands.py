@@ -22,7 +22,7 @@ class RetentionCommands(Commands):
     def prune(self, select: Selection = (), *, dry_run: bool = False) -> Removal:
         """Deletes superseded measurements, and what is older than `retention`."""
         config = self._config()
-        with self._target.locked(SCAN, WAITING), self._open(select) as (warehouse, overview):
+        with self._target.locked(SCAN, WAITING), self._open(select, exact=True) as (warehouse, overview):
             self._progress("Finding what to prune")
             edits, notes = plan_prune(warehouse, overview, config, is_all=not patterns_of(select))
             found = counted(warehouse, edits)
@@ -44,7 +44,7 @@ class RetentionCommands(Commands):
             nodes = self._target.nodes()
             if not dry_run:
                 self._await_other_machines()
-            with self._open(select) as (warehouse, overview):
+            with self._open(select, exact=True) as (warehouse, overview):
                 self._progress("Finding what to forget")
                 warehouse = with_scan_models(warehouse, nodes)
                 edits, notes = plan_forget(warehouse, overview, column, value)

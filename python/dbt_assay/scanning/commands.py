@@ -9,7 +9,7 @@ from typing import Any
 
 from dbt_assay.base import Commands
 from dbt_assay.config import Config
-from dbt_assay.config.scope import matches
+from dbt_assay.config.scope import covers_dataset
 from dbt_assay.dbt_cli import manifest
 from dbt_assay.dbt_cli.invocation import Invocation, parse_time
 from dbt_assay.dbt_cli.package import require_current_package
@@ -26,7 +26,7 @@ from dbt_assay.selection import Selection, patterns_of, select_datasets
 from dbt_assay.warehouse.diffs import read_diffs
 from dbt_assay.warehouse.jobs import read_scheduled
 from dbt_assay.warehouse.location import NOT_INSTALLED
-from dbt_assay.warehouse.schedule import read_scan_models
+from dbt_assay.warehouse.schedule import read_node_ids, read_scan_models
 
 _WORTH_A_PARSE = 10  # Scan models.
 _NO_SCAN_MODEL = "The project has no scan model. Write one, such as {{ assay.scan(ref('orders')) }}."
@@ -133,11 +133,16 @@ class ScanCommands(Commands):
                 if not warehouse.exists("assay_scans"):
                     return []
                 idle = {
-                    model for name, model in read_scan_models(warehouse).items() if not matches(name, globs or ["*"])
+                    model
+                    for name, model in read_scan_models(warehouse).items()
+                    if not covers_dataset(name, globs or ["*"])
                 }
-                diffs = [diff for diff in read_diffs(warehouse) if is_historic or not matches(diff.dataset, globs)]
+                diffs = [
+                    diff for diff in read_diffs(warehouse) if is_historic or not covers_dataset(diff.dataset, globs)
+                ]
+                node_ids = read_node_ids(warehouse)
             if diffs or len(idle) >= _WORTH_A_PARSE:
-                unwanted = manifest.parse(self._target).unwanted(globs or ["*"], with_diffs=not is_historic)
+                unwanted = manifest.parse(self._target).unwanted(globs or ["*"], node_ids, with_diffs=not is_historic)
                 return [f"--exclude={selector}" for selector in unwanted]
         return []
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
-from dbt_assay.config.scope import matches
+from dbt_assay.config.scope import covers_dataset
 from dbt_assay.dbt_cli.command import DbtOutcome
 from dbt_assay.life import storage
 from dbt_assay.life.decisions import FAILED, RETIRED
@@ -35,7 +35,7 @@ def record(warehouse: Warehouse, run: ScanRun, as_of: datetime | None) -> ScanRe
     if not warehouse.exists("assay_scans"):
         return ScanResult([], list(outcome.errors), list(outcome.notes))
     scanned = history.read_scanned(warehouse, outcome.invocation_id)
-    diffs = [diff for diff in read_diffs(warehouse) if matches(diff.dataset, run.globs)]
+    diffs = [diff for diff in read_diffs(warehouse) if covers_dataset(diff.dataset, run.globs)]
     stored = sorted({*scanned, *(diff.dataset for diff in diffs if diff.recorded_at >= run.began)})
     if run.is_historic:  # A past range concerns delta datasets only, and its failure says nothing of today's scan.
         return ScanResult(stored, list(outcome.errors), list(outcome.notes))
@@ -45,7 +45,7 @@ def record(warehouse: Warehouse, run: ScanRun, as_of: datetime | None) -> ScanRe
     overview = partial(read_overview, warehouse, (), as_of)
     models = read_scan_models(warehouse)
     missed: dict[str, str] = {}
-    if wanted := {name: models[name] for name in models.keys() - set(scanned) if matches(name, run.globs)}:
+    if wanted := {name: models[name] for name in models.keys() - set(scanned) if covers_dataset(name, run.globs)}:
         failed_models = outcome.failed_models if outcome.models else None
         missed = storage.record_missed(warehouse, overview(), wanted, failed_models, is_exhaustive=is_exhaustive)
     idle = [diff for diff in diffs if diff.recorded_at < run.began]

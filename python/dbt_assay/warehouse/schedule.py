@@ -18,6 +18,13 @@ def read_scan_models(warehouse: Warehouse) -> dict[str, str]:
     return dict(zip(rows["dataset"], rows["scan_model"], strict=True))
 
 
+def read_node_ids(warehouse: Warehouse) -> dict[str, str]:
+    """The dbt id of the node that each dataset was at its last scan."""
+    rest = f"from {warehouse.relation('assay_scans')} where is_latest"
+    rows = warehouse.select({"dataset": "text", "node_id": "text"}, rest)
+    return dict(zip(rows["dataset"], rows["node_id"], strict=True))
+
+
 def read_growth(warehouse: Warehouse, since: Mapping[str, datetime]) -> pd.DataFrame:
     """Every row count of an ended period, superseded ones too, from the time given for the period's length."""
     literal = warehouse.dialect.literal
