@@ -114,7 +114,6 @@ def test_a_changed_rule_moves_rows_between_incremental_halves(shop):
     assert run([1, 1, 2, 3], [2, 3]) == [[0, 2, 3], [1, 1, 9]], "0 and 9 have left the dataset, and stay where they are"
 
 
-@pytest.mark.only_on("duckdb", "postgres", "bigquery", "databricks")  # In snowduck, TO_TIMESTAMP_TZ gives no zone.
 def test_a_view_judges_by_the_time_of_the_query(shop):
     """The bounds would stand at the time of the build, if they were constants."""
     types = {"at": "timestamptz", "local": "timestamp", "day": "date"}

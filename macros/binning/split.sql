@@ -37,10 +37,15 @@
     {%- for name, sql in split.added.items() %} {%- do items.append(sql ~ ' as ' ~ name) %} {%- endfor %}
     {%- set sql = 'select\n    ' ~ items | join(',\n    ') ~ '\nfrom ' ~ split.rows ~ ('\nwhere ' ~ split.belongs if split.belongs) %}
     {%- if not is_incremental() %} {%- do return(sql) %} {%- endif %}
-    {#- The post-hook reads this first line. #}
-    {%- do return(
-        '-- Assay split: ' ~ tojson([dataset.node.unique_id, names, part]) ~ assay._not_yet_stored(d, sql, split.columns, kept + split.added | list)
-    ) %}
+
+    {%- set strategy = assay._strategy_kind() %}
+    {%- if strategy == 'append' %}
+        {%- set sql = assay._not_yet_stored(d, sql, split.columns, kept + split.added | list) %}
+    {%- endif %}
+    {#- A row may leave one half only if the other is sure to take it, and not by a verdict on a --sample. #}
+    {%- set reads_all_rows = dataset['from'] == relation.render() %}
+    {%- set moves_rows = part != 'flagged' and strategy in ['append', 'upsert'] and reads_all_rows %}
+    {%- do return(assay._marked_for_moves(sql, dataset, names, part) if moves_rows else sql) %}
 {% endmacro %}
 
 {#

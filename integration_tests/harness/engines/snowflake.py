@@ -35,7 +35,10 @@ EMULATOR = {
     "insecure_mode": True,
 }
 SERVER = {**(EMULATOR if IS_EMULATED else ACCOUNT), "platform_detection_timeout_seconds": 0.0}
-EMULATOR_DEFECTS = {"test_the_last_change_is_when_the_table_was_loaded": "snowduck's `last_altered` is always 1970"}
+EMULATOR_DEFECTS = {
+    "test_the_last_change_is_when_the_table_was_loaded": "snowduck's `last_altered` is always 1970",
+    "test_a_view_judges_by_the_time_of_the_query": "snowduck's TO_TIMESTAMP_TZ gives no zone",
+}
 CONNECTOR_NAMES = {"private_key_path": "private_key_file", "private_key_passphrase": "private_key_file_pwd"}
 LOAD_BYTES = 800_000
 
