@@ -15,7 +15,10 @@ class Timing(Section):
     settle: Duration | None = Field(default=None, description="How long after its end a period is judged.")
     expected_every: Duration | None = Field(default=None, description="The longest usual wait between two scans.")
     retire_after: Duration | None = Field(default=None, description="A dataset not scanned for this long retires.")
-    retention: Duration | None = Field(default=None, description="`assay prune` drops what is older. Default: 400d.")
+    retention: Duration | None = Field(
+        default=None,
+        description="`assay prune` drops what is older. Default: 400d, or as far back as a dataset's checks learn.",
+    )
 
     @field_validator("retention")
     @classmethod

@@ -34,7 +34,13 @@ class OldScans:
     observations: pd.DataFrame  # The current ones.
     alerts: list[Alert]  # The open ones.
     checked: Checked | None
-    retained_from: datetime
+    aged_before: datetime  # What is older has passed its `retention`.
+    keeps_what_is_learned: bool  # The user has set no `retention`, so nothing goes that the next check learns from.
+
+    @cached_property
+    def retained_from(self) -> datetime:
+        learned_from = self._learned_from() if self.keeps_what_is_learned else None
+        return min(self.aged_before, learned_from or self.aged_before)
 
     @cached_property
     def cutoff(self) -> datetime:
@@ -75,13 +81,39 @@ class OldScans:
         of_baseline = scans.loc[scans["recorded_at"] >= self._baseline_start, "scan_id"]
         needed = self._described | (set(observations.loc[observations["period"].notna(), "scan_id"]) & set(of_baseline))
         is_overdue = any(alert.metric == schedule.SCAN_OVERDUE for alert in self.alerts)
+        keeps_gaps = is_overdue or self.keeps_what_is_learned
         regular = scans[scans["kind"] != "historic"]
-        needed |= set(regular["scan_id"].tail(schedule.GAPS_KEPT + 1 if is_overdue else 1))
+        needed |= set(regular["scan_id"].tail(schedule.GAPS_KEPT + 1 if keeps_gaps else 1))
         if period := scans["period"].iloc[-1]:
             # `with_settle` reckons two periods more, at their longest.
             learned_from = self._times(period).tail(settling.PERIODS + 4).min()
             needed |= set(scans.loc[scans["scanned_at"] >= learned_from, "scan_id"])
         return set(self._old_scans["scan_id"]) - needed
+
+    def _learned_from(self) -> datetime | None:
+        """The first observation that the next check may learn from. None if the present baseline has none."""
+        scans = self.scans[self.scans["recorded_at"] >= self._baseline_start]
+        period = scans["period"].fillna("").iloc[-1] or None
+        own = self.observations[self.observations["period"].fillna("") == (period or "")]
+        own = own[own["scan_id"].isin(scans["scan_id"])].sort_values("observed_at")
+        if own.empty:
+            return None
+        return learning_start(to_values(own["observed_at"]), self._first_to_judge(scans, own), period)
+
+    def _first_to_judge(self, scans: pd.DataFrame, observations: pd.DataFrame) -> datetime:
+        """The next check judges what is unchecked, and the periods that the next scan's lookback measures again.
+
+        That scan reaches no further back than the last regular one that was checked.
+        """
+        checked, scan_ids, kinds = self.checked, list(scans["scan_id"]), list(scans["kind"])
+        last_checked = scan_ids.index(checked.scan_id) if checked and checked.scan_id in scan_ids else len(scans) - 1
+        last_regular = max((place for place in range(last_checked + 1) if kinds[place] != "historic"), default=0)
+        is_recent = observations["scan_id"].isin(scan_ids[last_regular:])
+        times: list[datetime] = to_values(observations.loc[is_recent, "observed_at"])
+        if not (checked and checked.first_judged_at and checked.last_judged_at):
+            return min(times, default=self.aged_before)
+        # Backfill from before the first check is never judged.
+        return max(checked.first_judged_at, min([checked.last_judged_at, *times]))
 
     def _times(self, period: str | None) -> pd.Series:
         own = self.observations[self.observations["period"].fillna("") == (period or "")]

@@ -53,16 +53,17 @@ def plan_prune(
             observations[name],
             [alert for alert in overview.alerts_of(name) if alert.is_open],
             overview.state.checked.get(name),
-            retained_from(name),
+            aged_before=retained_from(name),
+            keeps_what_is_learned=config.timing(name).retention is None,
         )
         for name in overview.datasets
         if name not in unsettled
     }
     cutoffs = {name: retained_from(name) for name in overview.selected} | {n: d.cutoff for n, d in datasets.items()}
     notes += [
-        f"{name} keeps its history from {cutoff:%Y-%m-%d}, which an open alert is judged by."
-        for name, cutoff in cutoffs.items()
-        if cutoff < retained_from(name)
+        f"{name} keeps its history from {own.cutoff:%Y-%m-%d}, which an open alert is judged by."
+        for name, own in datasets.items()
+        if own.cutoff < own.retained_from
     ]
 
     events = old_events(warehouse, overview, cutoffs, is_all=is_all)
