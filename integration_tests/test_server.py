@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from integration_tests.harness.browser import chromium, rows_of, watched_page
+from integration_tests.harness.browser import chromium, rows_of, settle, watched_page
 from integration_tests.harness.company import AS_OF, channels, company
 from integration_tests.harness.project import ROOT
 from integration_tests.harness.server import ASSAY, serving, until
@@ -188,6 +188,78 @@ def test_in_a_browser_each_role_has_its_buttons(project, tokens):
         button("Add the user").click()
         token = page.locator(".notice code").inner_text()
         assert server.client(token).call("GET", "me")["roles"] == {"finance": "operator", "*": "viewer"}
+
+
+@pytest.mark.browser
+@pytest.mark.one_engine
+def test_in_a_browser_a_double_click_acts_once(project, tokens):
+    def double_click(target):
+        """As a person does it: slowly enough for the page to have changed under the pointer."""
+        target.hover()
+        for count in (1, 2):
+            page.mouse.down(click_count=count)
+            page.mouse.up(click_count=count)
+            page.wait_for_timeout(500)
+
+    def button(name, within=None):
+        return (within or page).get_by_role("button", name=name, exact=True)
+
+    def token_ids():
+        users = [user for user in admin.items("users") if user["name"].startswith("guest")]
+        return {user["name"]: [token["token_id"] for token in user["tokens"]] for user in users}
+
+    expect.set_options(timeout=20_000)
+    with serving(project.directory, *AS_OF) as server, chromium() as browser, watched_page(browser, server.url) as page:
+        admin, dialog = server.client(tokens.admin), page.get_by_role("dialog")
+        guests = ["guest1", "guest2", "guest3", "guest4"]
+        for name in guests:
+            admin.call("POST", "users", {"name": name, "roles": {"sales": "viewer"}})
+        page.get_by_label("Token").fill(tokens.admin)
+        button("Sign in").click()
+        page.get_by_role("link", name="Admin").click()
+
+        double_click(button("Remove guest1"))
+        assert list(token_ids()) == guests
+        expect(dialog).to_contain_text("Remove the user guest1?")
+        button("Cancel", dialog).click()
+        expect(dialog).to_have_count(0)
+        assert list(token_ids()) == guests
+
+        double_click(button("Remove guest1"))
+        double_click(button("Remove", dialog))
+        expect(button("Remove guest1")).to_have_count(0)
+        page.keyboard.press("Enter")
+        settle(page)
+        expect(dialog).to_have_count(0)
+        assert list(token_ids()) == guests[1:]
+
+        # On a slow network, the row above goes while the question about the next is open.
+        delayed = []
+        page.route("**/api/users/guest2", lambda route: delayed.append(route))
+        button("Remove guest2").click()
+        button("Remove", dialog).click()
+        expect(button("Remove guest2")).to_be_disabled()
+        button("Remove guest3").click()
+        expect(button("Cancel", dialog)).to_be_focused()
+        [removal] = delayed
+        removal.continue_()
+        expect(page.get_by_text("guest2")).to_have_count(0)
+        expect(dialog).to_contain_text("Remove the user guest3?")
+        button("Remove", dialog).click()
+        expect(button("Remove guest3")).to_have_count(0)
+        assert list(token_ids()) == ["guest4"]
+
+        double_click(button("New token", page.get_by_role("row").filter(has_text="guest4")))
+        expect(page.locator(".notice code")).to_be_visible()
+        first, second = token_ids()["guest4"]
+        double_click(button(f"Revoke {first}"))
+        page.keyboard.press("Escape")
+        expect(dialog).to_have_count(0)
+        assert token_ids() == {"guest4": [first, second]}
+        double_click(button(f"Revoke {first}"))
+        double_click(button("Revoke", dialog))
+        expect(button(f"Revoke {first}")).to_have_count(0)
+        assert token_ids() == {"guest4": [second]}
 
 
 @pytest.mark.one_engine

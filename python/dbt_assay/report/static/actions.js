@@ -12,17 +12,48 @@ function useRole(least, dataset) {
   return user.is_admin || Object.entries(user.roles).some(holds);
 }
 
-// `request` gives the method, path and body.
-function Action({ children, request, then, kind, label }) {
+// By the second click of a double click, another button may lie under the pointer. Only the first counts.
+const onSingleClick = (handle) => (event) => event.detail <= 1 && handle();
+
+// Asks `question` in a modal dialog, where Cancel has the focus. `onAnswer` is told whether the user agreed.
+function Confirmation({ question, children, onAnswer }) {
+  const dialog = useRef();
+  useEffect(() => dialog.current.showModal(), []);
+  const closeWith = (answer) => onSingleClick(() => dialog.current.close(answer));
+  return html`
+    <dialog ref=${dialog} aria-label=${question} onClose=${(event) => onAnswer(event.target.returnValue === "yes")}>
+      <p>${question}</p>
+      <div class="actions">
+        <button autofocus onClick=${closeWith("no")}>Cancel</button>
+        <button class="primary" onClick=${closeWith("yes")}>${children}</button>
+      </div>
+    </dialog>`;
+}
+
+// `request` gives the method, path and body. With `confirm`, a question, it is sent only once the user has agreed.
+function Action({ children, request, then, kind, label, confirm }) {
   const { act } = useContext(Session);
   const [isWorking, setWorking] = useState(false);
-  const run = async () => {
+  const [asked, setAsked] = useState(null);
+  // The button is disabled only when it is next drawn, and a second press can come before that.
+  const isSending = useRef(false);
+  const send = async (chosen) => {
+    if (isSending.current) return;
+    isSending.current = true;
     setWorking(true);
-    const result = await act(...request);
+    const result = await act(...chosen);
+    isSending.current = false;
     setWorking(false);
     if (result) then?.(result);
   };
-  return html`<button class=${kind} aria-label=${label} disabled=${isWorking} onClick=${run}>${children}</button>`;
+  const press = () => (confirm ? setAsked({ question: confirm, request }) : send(request));
+  const answer = (hasAgreed) => {
+    setAsked(null);
+    if (hasAgreed) send(asked.request);
+  };
+  return html`
+    <button class=${kind} aria-label=${label} disabled=${isWorking} onClick=${onSingleClick(press)}>${children}</button>
+    ${asked && html`<${Confirmation} question=${asked.question} onAnswer=${answer}>${children}<//>`}`;
 }
 
 const ScanButton = ({ dataset }) =>
@@ -120,5 +151,5 @@ function JobsPage() {
   ];
   return html`
     <${Title} sub="The newest scans and checks" actions=${html`<${ScanButton} />`}>Jobs<//>
-    <${Table} label="Jobs" columns=${columns} rows=${useContext(Session).jobs} empty="No job has run." />`;
+    <${Table} label="Jobs" columns=${columns} rows=${useContext(Session).jobs} rowKey=${(job) => job.job_id} empty="No job has run." />`;
 }

@@ -27,21 +27,34 @@ function UserList() {
   const [made, setMade] = useState(null);
   const path = (each) => `users/${encodeURIComponent(each)}`;
   const exists = users.some((user) => user.name.toLowerCase() === name.toLowerCase());
-  const token = ({ token_id, created_at }) => html`
-    <div><code>${token_id}</code> ${utcDate(created_at)} <${Action} kind="small" label="Revoke ${token_id}" request=${["DELETE", `tokens/${token_id}`]}>Revoke<//></div>`;
+  const token = (user, { token_id, created_at }) => html`
+    <div key=${token_id}>
+      <code>${token_id}</code> ${utcDate(created_at)}${" "}
+      <${Action}
+        kind="small"
+        label="Revoke ${token_id}"
+        confirm="Revoke the token ${token_id} of ${user.name}? It stops working at once, and cannot be restored."
+        request=${["DELETE", `tokens/${token_id}`]}
+      >Revoke<//>
+    </div>`;
   const buttons = (user) => html`
     <button class="small" onClick=${() => setForm([user.name, rightsText(user)])}>Change</button>
     <${Action} kind="small" request=${["POST", `${path(user.name)}/tokens`]} then=${setMade}>New token<//>
-    <${Action} kind="small" label="Remove ${user.name}" request=${["DELETE", path(user.name)]}>Remove<//>`;
+    <${Action}
+      kind="small"
+      label="Remove ${user.name}"
+      confirm="Remove the user ${user.name}? Their tokens stop working at once, and cannot be restored."
+      request=${["DELETE", path(user.name)]}
+    >Remove<//>`;
   const columns = [
     { title: "User", value: (user) => user.name },
     { title: "Roles", wraps: true, value: rightsText },
-    { title: "Tokens", cell: (user) => user.tokens.map(token) },
+    { title: "Tokens", cell: (user) => user.tokens.map((each) => token(user, each)) },
     { title: "", cell: buttons },
   ];
   return html`
     <${Section} title="Users">
-      <${Table} label="Users" columns=${columns} rows=${users} empty="Loading…" />
+      <${Table} label="Users" columns=${columns} rows=${users} rowKey=${(user) => user.name} empty="Loading…" />
       <div class="filters">
         <${TextFilter} label="Name" value=${name} onChange=${(text) => setForm([text, rights])} />
         <${TextFilter} label="Roles" value=${rights} placeholder="sales=editor, *=viewer" onChange=${(text) => setForm([name, text])} />
@@ -72,7 +85,11 @@ function ChannelList() {
       cell: ({ name }) => outcomes.get(name)?.reason ?? outcomes.get(name)?.status ?? NOTHING,
     },
   ];
-  return html`<${Section} title="Channels"><${Table} label="Channels" columns=${columns} rows=${useList("channels")} empty="assay.yml has no channels." /><//>`;
+  const channels = useList("channels");
+  return html`
+    <${Section} title="Channels">
+      <${Table} label="Channels" columns=${columns} rows=${channels} rowKey=${(channel) => channel.name} empty="assay.yml has no channels." />
+    <//>`;
 }
 
 const AdminPage = () => html`<${Title}>Admin<//><${UserList} /><${ChannelList} />`;

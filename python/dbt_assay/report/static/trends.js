@@ -15,7 +15,7 @@ function Exclusions({ dataset, page }) {
   ];
   return html`
     <${Section} title="Excluded scans" aside=${html`<${Slot} name="exclude" dataset=${dataset} page=${page} />`}>
-      <${Table} label="Excluded scans" columns=${columns} rows=${page.exclusions} empty="None: every scan is judged and learned from." />
+      <${Table} label="Excluded scans" columns=${columns} rows=${page.exclusions} rowKey=${(each) => each.decision_id} empty="None: every scan is judged and learned from." />
     <//>`;
 }
 

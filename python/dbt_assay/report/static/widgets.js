@@ -73,7 +73,8 @@ function useMore(items, step) {
 }
 
 // A column has a `title`, and a `value` to sort by, a `cell` to show, or both. `unit` makes it a figure.
-function Table({ label, columns, rows, empty, step = 50, detail }) {
+// Rows that hold buttons need a `rowKey`, so that a button and its focus never pass to the row that takes its place.
+function Table({ label, columns, rows, rowKey, empty, step = 50, detail }) {
   const [[title, sign], setOrder] = useState([]);
   const by = columns.find((column) => column.title === title)?.value;
   const compare = (a, b) => (a == null) - (b == null) || sign * ((a > b) - (a < b));
@@ -97,8 +98,10 @@ function Table({ label, columns, rows, empty, step = 50, detail }) {
   const line = (row) => {
     const opened = detail?.(row);
     return html`
-      <tr>${columns.map((column) => html`<td class=${kind(column)}>${cell(column, row)}</td>`)}</tr>
-      ${opened && html`<tr class="detail"><td colspan=${columns.length}>${opened}</td></tr>`}`;
+      <${preact.Fragment} key=${rowKey?.(row)}>
+        <tr>${columns.map((column) => html`<td class=${kind(column)}>${cell(column, row)}</td>`)}</tr>
+        ${opened && html`<tr class="detail"><td colspan=${columns.length}>${opened}</td></tr>`}
+      <//>`;
   };
   return html`
     <div class="scroll" tabindex="0" role="group" aria-label=${label}>
