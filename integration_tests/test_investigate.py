@@ -11,6 +11,7 @@ import pytest
 from click.testing import CliRunner
 from dbt_assay.cli import main
 from dbt_assay.investigation.stored import stored_investigations
+from dbt_assay.privacy import Privacy
 
 from integration_tests.harness.project import ROOT
 from integration_tests.harness.table import Table
@@ -121,7 +122,7 @@ def test_a_column_agrees_with_the_oracle_live_and_stored(runner):
     ]
 
     with runner._target.connect() as warehouse:
-        stored = stored_investigations(warehouse, ["raw.orders", "unscanned"])
+        stored = stored_investigations(warehouse, ["raw.orders", "unscanned"], Privacy())
     columns = {column.column_name: column for column in stored["raw.orders"]}
     assert_agrees(columns["code"], list(FLAGS)[:4], ["no_word"])  # A scan tries no lookup on its top values.
     assert stored["unscanned"] == columns["secret"].values == []
@@ -254,4 +255,4 @@ def test_views_of_an_earlier_release_ask_for_a_scan(runner):
         view = warehouse.relation("assay_values")
         assert not warehouse.refusal(f"drop view {view}; create view {view} as select 'x' as dataset, 'y' as value")
         with pytest.raises(dbt_assay.AssayError, match="Run `assay scan`"):
-            stored_investigations(warehouse, ["raw.orders"])
+            stored_investigations(warehouse, ["raw.orders"], Privacy())

@@ -39,6 +39,10 @@ SAMPLES = {
     "666-45-6789": set(),
     "900-45-6789": set(),
     "123-00-6789": set(),
+    "DE89370400440532013000": {"iban"},
+    "pay to GB82 WEST 1234 5698 7654 32, please": {"iban"},
+    "DE8937040044053201300": set(),  # a German one has 22 characters
+    "ZZ89370400440532013000": set(),
     "10001": {"zip_code"},
     "New York, NY 10001-1234": {"zip_code"},
     "ann@example.com or 212-555-0123": {"email", "phone"},
@@ -58,7 +62,7 @@ SAMPLES = {
 
 @pytest.fixture(scope="module")
 def counts(project):
-    rows = [(number, sample) for number, sample in enumerate(SAMPLES)] * 2
+    rows = [(number, sample) for number, sample in enumerate(SAMPLES)] * 5
     table = Table("samples", {"number": "int", "sample": "text"}, rows)
     add_cases(project, {"samples": Case(table, {"segment": "number", "columns": ["sample"]})})
     scanned = scan(project, datetime(2024, 2, 1), views=["assay_metrics"])
@@ -69,4 +73,4 @@ def counts(project):
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_rows_are_counted_under_each_kind_they_hold(counts, sample):
     segment = str(list(SAMPLES).index(sample))
-    assert {kind: counts[segment, kind] for kind in KINDS} == {kind: 2 * (kind in SAMPLES[sample]) for kind in KINDS}
+    assert {kind: counts[segment, kind] for kind in KINDS} == {kind: 5 * (kind in SAMPLES[sample]) for kind in KINDS}

@@ -54,6 +54,19 @@ def percent(part: float, whole: float) -> float | None:
     return 100 * part / whole if whole else None
 
 
+def rows_with_pii(counts: Counter[Any]) -> int:
+    return sum(rows for value, rows in counts.items() if pii.is_private(text.canonical(value)))
+
+
+def is_private_by_values(column: Column, values: Sequence[Any]) -> bool:
+    if column.type_class not in ("text", "number") or (column.type_class == "text" and "pii" in column.skip):
+        return False
+    counts = column.count(values)
+    found = rows_with_pii(counts)
+    is_category = column.type_class == "text" and len(counts) <= MAX_CATEGORIES
+    return found > 0 and not (is_category and 100 * found < counts.total())
+
+
 def column_figures(column: Column, values: Sequence[Any]) -> ColumnFigures:
     """All but the top values and patterns."""
     if column.type_class == "other":
@@ -73,6 +86,8 @@ def column_figures(column: Column, values: Sequence[Any]) -> ColumnFigures:
     by_kind: ColumnFigures = {}
     if column.type_class == "number":
         plain |= number_figures(counts, column.sensitive)
+        if column.sensitive:
+            by_kind["pii_count", "credit_card"] = rows_with_pii(counts)
     if column.type_class == "time" and not column.sensitive:
         seconds = [epoch(value) for value in counts]
         plain |= {"min": min(seconds, default=None), "max": max(seconds, default=None)}
@@ -108,7 +123,6 @@ def number_figures(counts: Counter[Any], sensitive: bool) -> dict[str, float | N
     figures: dict[str, float | None] = {"zero_count": finite.get(0, 0), "non_finite_count": counts.total() - size}
     if not sensitive:
         figures |= {"min": float(min(finite)) if size else None, "max": float(max(finite)) if size else None}
-    if not sensitive or len(finite) >= MIN_ROWS_TO_STORE:
         total = sum(value * rows for value, rows in finite.items())
         squares = sum(value * value * rows for value, rows in finite.items())
         figures |= {"sum": to_float(total) if size else None, "mean": float(Fraction(total, size)) if size else None}

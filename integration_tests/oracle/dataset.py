@@ -3,6 +3,7 @@
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
@@ -10,10 +11,21 @@ from zoneinfo import ZoneInfo
 from integration_tests.harness.table import Row, Table
 from integration_tests.oracle import pii
 from integration_tests.oracle.clock import Clock, duration
-from integration_tests.oracle.columns import MAX_CATEGORIES, Column, column_figures, percent, ranked_figures, type_class
+from integration_tests.oracle.columns import (
+    MAX_CATEGORIES,
+    MIN_ROWS_TO_STORE,
+    Column,
+    column_figures,
+    is_private_by_values,
+    percent,
+    ranked_figures,
+    type_class,
+)
 from integration_tests.oracle.text import canonical
 
 MAX_COMPLETE_PERIODS = 400
+# Those of the tests' columns whose names make them private. test_private_columns.py lists the rest one by one.
+PRIVATE_NAMES = {"email", "phone", "salary", "diagnosis"}
 AGGREGATES: dict[str, Callable[[list[Any]], Any]] = {
     "sum": lambda values: sum(values) if values else None,
     "avg": lambda values: statistics.fmean(values) if values else None,
@@ -63,6 +75,7 @@ class Dataset:
         if since := self.clock.instant(settings.get("since")):
             self.rows = [row for row in self.rows if (self.clock.instant(row[self.timestamp]) or since) >= since]
         self.sensitive = {name for name, own in columns.items() if own.get("sensitive")}
+        self.sensitive |= PRIVATE_NAMES & table.types.keys()
         self.columns = [
             Column(
                 name,
@@ -77,6 +90,12 @@ class Dataset:
             )
             for name in settings.get("columns", table.types)
             if name not in settings.get("exclude", [])
+        ]
+        self.columns = [
+            replace(column, sensitive=True)
+            if is_private_by_values(column, [row[column.name] for row in self.rows])
+            else column
+            for column in self.columns
         ]
         self.categorical = {
             column.name
@@ -98,6 +117,7 @@ class Dataset:
         sizes = Counter(label(row[column]) for row in self.rows)
         ranked = sorted(sizes.keys() - {"(null)", "(masked)"}, key=lambda name: (-sizes[name], name))
         folded = set(ranked[self.settings.get("max_segments", 100) :])
+        folded |= {name for name in ranked if sizes[name] < MIN_ROWS_TO_STORE}
         return lambda row: "(other)" if label(row[column]) in folded else label(row[column])
 
     def figures(self) -> dict[Key, Figure]:

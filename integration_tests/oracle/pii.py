@@ -4,12 +4,19 @@ import ipaddress
 import re
 from functools import cache
 
-KINDS = ("email", "credit_card", "ip_address", "phone", "ssn", "zip_code")
+KINDS = ("email", "credit_card", "ip_address", "phone", "ssn", "iban", "zip_code")
 
 
 def passes_luhn(digits: str) -> bool:
     doubled = (int(digit) * (1 + place % 2) for place, digit in enumerate(reversed(digits)))
     return sum(number // 10 + number % 10 for number in doubled) % 10 == 0
+
+
+def is_iban(word: str) -> bool:
+    """By the check digits of ISO 13616, which the scan's SQL does not use."""
+    if not re.fullmatch(r"[A-Z]{2}\d\d[A-Z\d]{11,29}", word):
+        return False
+    return int("".join(str(int(character, 36)) for character in word[4:] + word[:4])) % 97 == 1
 
 
 def is_ip_address(word: str) -> bool:
@@ -29,6 +36,7 @@ def kinds_in(text: str) -> frozenset[str]:
         "ip_address": is_ip_address,
         "phone": lambda word: re.fullmatch(r"[2-9]\d\d-[2-9]\d\d-\d{4}", word),
         "ssn": lambda word: re.fullmatch(r"(?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4}", word),
+        "iban": is_iban,
         "zip_code": lambda word: re.fullmatch(r"[0-9]{5}(-[0-9]{4})?", word),
     }
     return frozenset(kind for kind, test in tests.items() if any(map(test, words)))

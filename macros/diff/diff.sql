@@ -10,6 +10,8 @@
     {%- set new = assay._given_dataset(d, target, [old.node.unique_id]) if old %}
     {%- if not new %} {%- do return('select 1 as not_built_yet') %} {%- endif %}
 
+    {%- set privacy = assay._known_privacy(d, assay._history_table(), [old, new]) %}
+    {%- for side in [old, new] %} {%- do assay._decide_privacy(side, privacy) %} {%- endfor %}
     {%- set given = assay._checked_keys(
         model.name, {'id': id, 'columns': columns, 'exclude': exclude}, {'id': ['texts', []], 'columns': ['texts', []], 'exclude': ['texts', []]}
     ) %}

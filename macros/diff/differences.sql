@@ -171,7 +171,34 @@
             {%- endfor %}
         )
 
-    select *
+    {{ assay._without_stray_pii(d, pairs) }}
+{% endmacro %}
+
+{#
+  SQL: the rows of `differences`, with each value that holds PII masked, since its column may not have been scanned yet.
+  An id is not tested for card numbers: one long id in ten would pass for one.
+#}
+{% macro _without_stray_pii(d, pairs) %}
+    {%- set cleared = pairs['values'] | selectattr('is_cleared') | map(attribute='name') | list %}
+    select
+        {%- for key in pairs['keys'] %}
+            {%- set id = key.sides[1].sql %}
+            {%- if key.column.type_class == 'text' and not key.is_cleared %}
+                case when {{ assay._holds_pii(d, id, ['zip_code', 'credit_card']) }} then '(masked)' else {{ id }} end as {{ id }},
+            {%- else %} {{ id }},
+            {%- endif %}
+        {%- endfor %}
+        diff_status,
+        diff_column,
+        {%- for value in ['source_value', 'target_value'] %}
+            case
+                {%- if cleared %} when diff_column in ({{ assay._texts(d, cleared) }}) then {{ value }} {%- endif %}
+                when {{ assay._holds_pii(d, value) }}
+                then '(masked)'
+                else {{ value }}
+            end as {{ value }},
+        {%- endfor %}
+        is_first_change
     from differences
 {% endmacro %}
 

@@ -54,14 +54,9 @@
     {%- do return({'keys': keys, 'values': values, 'schema': schema}) %}
 {% endmacro %}
 
-{# Data: a dataset's columns by name. A struct or JSON column is sensitive if a field is, which its text would show. #}
+{# Data: a dataset's columns by name. #}
 {% macro _diffed_columns(dataset) %}
-    {%- set columns = {} %}
-    {%- for column in dataset.columns.all %}
-        {%- set holds_secret = column.type_class == 'other' and assay._reads_sensitive(column.name, dataset.columns.all) %}
-        {%- do columns.update({column.name: dict(column, is_sensitive=true) if holds_secret else column}) %}
-    {%- endfor %}
-    {%- do return(columns) %}
+    {%- do return(dict(zip(dataset.columns.all | map(attribute='name'), dataset.columns.all))) %}
 {% endmacro %}
 
 {# Data: whether `columns`, `exclude` and `tolerance` name only `known` columns, and each tolerance is a number. Stops dbt if not. #}
@@ -81,7 +76,9 @@
 {% macro _column_pair(d, sides, is_key) %}
     {%- set old, new = sides %}
     {%- set is_alike = old.data_type == new.data_type and old.type_class != 'other' or old.type == new.type and old.type == 'text' %}
-    {%- set pair = {'name': new.name, 'sides': sides, 'is_sensitive': old.is_sensitive or new.is_sensitive} %}
+    {%- set pair = {
+        'name': new.name, 'sides': sides, 'is_sensitive': old.is_masked or new.is_masked, 'is_cleared': old.is_cleared or new.is_cleared,
+    } %}
     {%- do return(
         dict(pair, column=new, terms=[assay._comparable(d, old), assay._comparable(d, new)]) if is_alike and not (is_key and old.type.startswith('float'))
         else dict(pair, **(not is_key and assay._in_common_type(d, old, new) or assay._as_texts(d, old, new)))

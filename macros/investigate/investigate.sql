@@ -6,14 +6,8 @@
     {%- set d = assay._dialect() %}
     {%- set dataset = assay._named_dataset(d, name) %}
     {%- set settings, columns = dataset.settings, {} %}
-    {%- set secrets = dataset.columns.all | selectattr('is_sensitive') | map(attribute='name') | map('lower') | list %}
-    {%- for column in dataset.columns.all %}
-        {#- A struct or JSON column would show the sensitive fields inside it. #}
-        {%- for secret in secrets if secret.startswith(column.name | lower ~ '.') %}
-            {%- do column.update({'is_sensitive': true}) %}
-        {%- endfor %}
-        {%- do columns.update({column.name: column}) %}
-    {%- endfor %}
+    {%- do assay._decide_privacy(dataset, assay._known_privacy(d, assay._history_table(), [dataset])) %}
+    {%- for column in dataset.columns.all %} {%- do columns.update({column.name: column}) %} {%- endfor %}
     {%- set column = columns.get(assay._find_name(column_name, columns)) if column_name else none %}
     {%- if column_name and not column %}
         {%- do assay._fail_unknown(name, 'column', column_name, columns) %}
@@ -45,7 +39,7 @@
         {%- do described.append({
             'name': rule.name, 'severity': rule.severity, 'description': rule.description, 'reads': rule.reads | list,
             'shown': shown | map(attribute='name') | list,
-            'query': assay._violating_rows(d, dataset, rule, shown | rejectattr('is_sensitive') | list, row_limit),
+            'query': assay._violating_rows(d, dataset, rule, shown | rejectattr('is_masked') | list, row_limit),
         }) %}
         {%- if rule_name or rule.reads | length == 1 %} {%- do of_values.append(rule) %} {%- endif %}
     {%- endfor %}
@@ -54,7 +48,7 @@
     {%- do log('Assay investigation: ' ~ tojson({
         'dataset': dataset.name,
         'columns': columns | list,
-        'sensitive': columns.values() | selectattr('is_sensitive') | map(attribute='name') | list,
+        'sensitive': columns.values() | selectattr('is_masked') | map(attribute='name') | list,
         'read_from': window.read_from, 'read_to': window.read_to, 'has_timestamp': window.clock is not none,
         'before': d.before_scan,
         'max_scan_rows': limit,

@@ -45,7 +45,7 @@
     {%- for rule in rules %}
         {%- do broken.append('case when max(assay_broken_' ~ loop.index ~ ") = 1 then '" ~ loop.index0 ~ " ' else '' end") %}
     {%- endfor %}
-    {%- for flag, sql in assay._value_flags(d, 'item', assay._pii_patterns() | reject('eq', 'email')).items() %}
+    {%- for flag, sql in assay._value_flags(d, 'item', assay._pii_patterns() | reject('in', ['email', 'iban'])).items() %}
         {%- do flags.append('case when ' ~ sql ~ " then '" ~ flag ~ " ' else '' end") %}
     {%- endfor %}
     from
@@ -81,20 +81,20 @@
             union all
             select 'distinct', {{ nothing }}, count(*), {{ no_details }}
             from filled_values
-            {%- for name, sql in patterns.items() if column.type_class == 'text' or not column.is_sensitive %}
+            {%- for name, sql in patterns.items() if column.type_class == 'text' or not column.is_masked %}
                 union all
                 select '{{ name.split("_")[0] }}', item, cast(row_count as {{ d.integer }}), {{ no_details }}
                 from
                     (
                         select item, sum(shape_rows) as row_count
                         from (select {{ sql }} as item, shape_rows from shapes) as shown
-                        {%- if column.is_sensitive %} where item like '%L%' or item like '%D%' {%- endif %}
+                        {%- if column.is_masked %} where item like '%L%' or item like '%D%' {%- endif %}
                         group by item
                         order by 2 desc, 1
                         limit 10000
                     ) as patterns
             {%- endfor %}
-            {%- if not column.is_sensitive %}
+            {%- if not column.is_masked %}
                 union all
                 select 'value', item, row_count, {{ patterns.values() | join(', ') }}, {{ assay._joined(flags) }}, rules
                 from

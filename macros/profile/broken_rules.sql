@@ -18,7 +18,9 @@
             'case when ' ~ rule.column.sql ~ " is null then '' when " ~ rule.passes ~ " then '' else " ~ assay._text(d, ', ' ~ tojson(rule.name)) ~ ' end'
         ) %}
     {%- endfor %}
-    {%- do fields.update({'detail': "nullif('[' || substr(" ~ assay._joined(verdicts) ~ ", 3) || ']', '[]')"}) %}
+    {%- do fields.update({
+        'detail': "coalesce(nullif('[' || substr(" ~ assay._joined(verdicts) ~ ", 3) || ']', '[]'), assay_record_detail)",
+    }) %}
     {%- do return(
         'select\n    ' ~ assay._record(d, fields) ~ '\nfrom (\n    select\n    ' ~ items | join(',\n    ')
         ~ '\n    from (' ~ records ~ ') as profiled ' ~ d.fence ~ '\n) as top_values'

@@ -92,7 +92,7 @@
             sum(case when is_filled and n = 1 then row_count else 0 end) as unique_count,
             sum(case when kind = 'zero' then row_count else 0 end) as zero_count,
             sum(case when kind = 'non_finite' then row_count else 0 end) as non_finite_count,
-            {%- for kind in profile.pii %}
+            {%- for kind in (profile.pii or ['credit_card']) + ['long_number'] %}
             sum(case when pii like '%{{ kind }}%' then row_count else 0 end) as {{ kind }}_count,
             {%- endfor %}
             {%- for name in ['spaces', 'special_chars', 'tokens'] if profile.has_patterns %}
@@ -122,15 +122,38 @@
         from figures
     ),
 
-    ranked_figures as (
+    {%- set of_column = 'over (partition by placed_figures.column_no)' %}
+    {%- set other_kinds = profile.pii | reject('in', ['credit_card', 'zip_code']) | list %}
+
+    -- One long number in ten passes Luhn's test by chance, so a column has cards only if most of its long numbers do.
+    column_figures as (
         select
-            placed_figures.*, column_name, type_class, is_first, is_id, is_sensitive, is_sketched, is_ruled, is_wide,
-            not is_wide and max(values_seen) over (partition by placed_figures.column_no) <= 200 as is_categorical,
+            placed_figures.*, column_name, type_class, is_first, is_id, is_sketched, is_ruled, is_wide, is_cleared,
+            is_sensitive as was_sensitive,
+            not is_wide and max(values_seen) {{ of_column }} <= 200 as is_categorical,
+            case when sum(2 * credit_card_count - long_number_count) {{ of_column }} > 0
+                then sum(credit_card_count) {{ of_column }} else 0 end as column_card_rows,
+            sum({% for kind in other_kinds %}{{ kind }}_count + {% endfor %}0) {{ of_column }} as column_other_pii_rows,
+            sum(filled_rows) {{ of_column }} as column_rows,
             avg(case when column_name is not null then {{ assay._percent(d, 'filled_rows', 'row_count') }} end)
                 over (partition by {{ (profile.observation + ['output']) | join(', ') }}) as mean_completeness
         from placed_figures
         inner join profiled_columns on profiled_columns.column_no = placed_figures.column_no
         where place <= 20 or output = 'top_value'
+    ),
+
+    -- PII makes its column private. A category of text survives a stray under 1% of its rows, which is withheld alone.
+    ranked_figures as (
+        select
+            *,
+            case
+                when was_sensitive then true
+                when is_cleared or column_card_rows + column_other_pii_rows = 0 then false
+                when type_class = 'text' and is_categorical
+                then 100 * (column_card_rows + column_other_pii_rows) >= column_rows
+                else true
+            end as is_sensitive
+        from column_figures
     )
     {%- endset %}
     {% do return(steps) %}

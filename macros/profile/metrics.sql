@@ -6,6 +6,11 @@
 {% macro _profile_metrics(d, plan, profile) %}
     {% set flawless = 'case when row_count > 0 then 100 end' %}
     {% set unique = assay._percent(d, 'unique_count', 'row_count') %}
+    {#- True on one row of figures for each column. #}
+    {% set is_once = profile.is_whole %}
+    {% if profile.by_period %}
+        {% set is_once = is_once ~ ' and ranked_figures.period_start = ' ~ assay._timestamp(d, plan.window.periods[-1].local) %}
+    {% endif %}
     {% set metrics %}
         - {name: record_count, to: &any [text, number, time, boolean, other, key, row], of_table: true, when: is_first, value: row_count}
         - {name: completeness, to: &all [text, number, time, boolean, other], of_table: true, when: is_first, value: mean_completeness}
@@ -26,21 +31,26 @@
 
         - {name: min, to: [number, time], when: not is_sensitive, value: x_min}
         - {name: max, to: [number, time], when: not is_sensitive, value: x_max}
-        # With fewer than five values behind it, a mean or a sum gives a sensitive value away.
+        # Two sums, or two means, that differ by one row give that row's value away.
         - name: mean
           to: [number]
-          when: &is_crowded (not is_sensitive or distinct_count - least(non_finite_count, 3) >= 5)
+          when: not is_sensitive
           value: coalesce(huge_sum / nullif(finite_rows, 0) * 1e180, 0) + plain_sum / nullif(finite_rows, 0)
         - name: sum
           to: [number]
-          when: *is_crowded
+          when: not is_sensitive
           value: case when finite_rows > 0 and coalesce(abs(huge_sum), 0) < 1.797e128 then coalesce(huge_sum, 0) * 1e180 + plain_sum end
         - name: stddev
           to: [number]
-          when: *is_crowded
+          when: not is_sensitive
           value: {{ 'case when huge_sum is null then {0} when {0} < 1.797e128 then {0} * 1e180 end'.format('sqrt(squares / nullif(finite_rows - 1, 0))') }}
         - {name: zero_count, to: [number], value: zero_count}
         - {name: non_finite_count, to: [number], value: non_finite_count}
+        - name: pii_count
+          dimension: credit_card
+          to: [number]
+          when: is_sensitive or column_card_rows > 0
+          value: case when column_card_rows > 0 then credit_card_count else 0 end
 
         - {name: min_length, to: [text], value: x_min}
         - {name: max_length, to: [text], value: x_max}
@@ -57,18 +67,22 @@
         {%- for kind in profile.pii %}
         - {name: pii_count, dimension: {{ kind }}, to: [text], value: {{ kind }}_count}
         {%- endfor %}
+        - name: private
+          record: private
+          to: [text, number]
+          when: is_sensitive and not was_sensitive and {{ is_once }}
+          value: "null"
     {% endset %}
     {% set metrics = fromyaml(metrics) %}
     {% if profile.has_top_values %}
         {% set comparable = ['text', 'number', 'time', 'boolean'] %}
         {% do metrics.append({
             'name': 'top_value', 'output': 'top_value', 'to': comparable, 'value': 'row_count',
-            'when': 'case when is_categorical and not is_sensitive and place <= 20 and row_count >= 5 then not {} end'.format(assay._is_private(d, 'item')),
+            'when': 'case when is_categorical and not is_sensitive and place <= 20 and row_count >= 5 then not {} end'.format(assay._is_private(d, 'item', 'is_cleared')),
         }) %}
         {% do metrics.append({
             'name': 'high_cardinality', 'record': 'high_cardinality', 'to': comparable, 'value': 'null',
-            'when': 'not is_categorical and not is_wide and {} and ranked_figures.period_start = {}'
-                .format(profile.is_whole, assay._timestamp(d, plan.window.periods[-1].local)),
+            'when': 'not is_categorical and not is_wide and ' ~ is_once,
         }) if profile.by_period %}
     {% endif %}
     {% do return(metrics) %}
@@ -107,6 +121,7 @@
                 ~ "\n        else coalesce(item, nullif(metrics.dimension, '')) end",
             'value': 'case metrics.metric_no\n        ' ~ values | join('\n        ') ~ '\n    end',
             'row_count': 'observed_rows',
+            'detail': "case when metrics.record = 'private' then '" ~ assay._found_in_values() ~ "' end",
         }) }}
     from ranked_figures
     inner join

@@ -21,7 +21,8 @@
         'is_whole': "segment = '(all)'" if plan.segment else 'true',
         'has_top_values': 'top_values' not in skip,
         'has_patterns': text_count and 'patterns' not in skip,
-        'pii': assay._pii_patterns() if text_count and 'pii' not in skip else [],
+        'pii': assay._pii_patterns() | list if text_count and 'pii' not in skip else [],
+        'has_numbers': 'number' in cells | map(attribute='type_class'),
     } %}
     {%- set records = assay._profile_records(d, run, plan, profile) %}
     {%- do return({
@@ -58,6 +59,7 @@
             'is_id': is_id,
             'is_ruled': name in ruled,
             'is_sensitive': column.is_sensitive,
+            'is_cleared': column.is_cleared,
             'is_sketched': settings.approximate and surveyed > 10000 and not is_id,
             'is_sampled': name in plan.state.sampled,
             'is_wide': name in plan.state.high_cardinality,
@@ -97,7 +99,7 @@
 
 {# SQL: what the later steps need to know of each cell. Table figures ride on the `is_first` one. #}
 {% macro _profiled_columns(d, cells) %}
-    {%- set flags = ['is_id', 'is_sensitive', 'is_sketched', 'is_ruled', 'is_wide'] %}
+    {%- set flags = ['is_id', 'is_sensitive', 'is_cleared', 'is_sketched', 'is_ruled', 'is_wide'] %}
     {%- set rows = [] %}
     {%- for cell in cells %}
         {%- set row = [cell.number, assay._text(d, cell.name), "'" ~ cell.type_class ~ "'", "'" ~ cell.spelling ~ "'", loop.first | lower] %}

@@ -41,9 +41,16 @@
             end
     {%- endset %}
     {% set fields = {'kind': kind, 'x': x} %}
-    {% if is_text and profile.pii %}
-        {% do fields.update(pii='case when {} then {} end'.format(is_text, assay._pii_kinds(d, 'text_value', profile.pii))) %}
-    {% endif %}
+    {% set pii -%}
+            {%- if is_text and profile.pii %}
+                when {{ is_text }} then {{ assay._pii_kinds(d, 'text_value', profile.pii + ['long_number']) }}
+            {%- endif %}
+            {%- if has_numbers and profile.has_numbers %}
+                when number_value >= 1e12
+                then case when {{ assay._is_card_number(d, 'number_value', 'text_value') }} then 'credit_card ' else '' end || 'long_number '
+            {%- endif %}
+    {%- endset %}
+    {% if pii %} {% do fields.update(pii='case' ~ pii ~ '\n            end') %} {% endif %}
     {% do return(fields) %}
 {% endmacro %}
 

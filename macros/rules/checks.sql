@@ -1,7 +1,7 @@
 {# Data: the checks that look for PII, and the kinds that each looks for. #}
 {% macro _pii_checks() %}
     {%- do return(fromjson('{
-        "CONTAINS_PII": ["email", "credit_card", "ip_address", "phone", "ssn", "zip_code"],
+        "CONTAINS_PII": ["email", "credit_card", "ip_address", "phone", "ssn", "iban", "zip_code"],
         "CONTAINS_PII_CREDIT_CARD": ["credit_card"],
         "CONTAINS_PII_IP_ADDRESS": ["ip_address"],
         "CONTAINS_PII_PHONE_NUMBER": ["phone"],

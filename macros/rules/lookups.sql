@@ -61,7 +61,7 @@
         {%- do settings.update(assay._checked_keys(name, {key: given[key]}, table)) %}
     {%- endfor %}
     {%- set column = target[name | length + 1:] %}
-    {%- do settings.update({'column_settings': {}, 'also_sensitive': [], 'columns': [column]}) %}
+    {%- do settings.update({'column_settings': {}, 'declared_private': {}, 'columns': [column]}) %}
     {%- set other = assay._opened(d, {'name': place ~ ': ' ~ name, 'node': node, 'relation': assay._relation_of(node), 'settings': settings}) %}
     {%- do return({'column': other.columns.named[column], 'source': other.source} if other and other.columns.named[column] else none) %}
 {% endmacro %}

@@ -11,7 +11,11 @@
             place, '"' ~ column.name ~ '" is ' ~ column.data_type ~ '. It must be a date, a timestamp or ISO text; "expressions" can make one.'
         )) %}
     {%- elif plan.settings.delta and column.is_sensitive %}
-        {%- do assay._fail(place, '"' ~ column.name ~ '" is sensitive, and the periods of a delta scan would show its values.') %}
+        {%- do assay._fail(
+            place,
+            '"' ~ column.name ~ '" is sensitive, and the periods of a delta scan would show its values. It is private because '
+            ~ column.why_sensitive ~ '. Choose another column, or give this one `sensitive: false`.'
+        ) %}
     {%- elif plan.settings.delta and column.type == 'date' and plan.settings.period == 'hour' %}
         {%- do assay._fail(plan.name ~ ': setting "period"', '"' ~ column.name ~ '" is a date, which has no hours. Use day, week or month.') %}
     {%- endif %}

@@ -9,7 +9,8 @@
         {%- if assay._reads_sensitive(metric.sql or '', plan.columns.all)
             or column and column.is_sensitive and metric.aggregate in ['min', 'max', 'median'] %}
             {%- do log(
-                'Assay: metric "' ~ metric.name ~ '" of ' ~ plan.name ~ ' is not stored, because it could be a value of a sensitive column.',
+                'Assay: metric "' ~ metric.name ~ '" of ' ~ plan.name ~ ' is not stored, because it could be a value of a sensitive column. '
+                ~ '`assay validate` says why each column is private.',
                 info=true
             ) %}
         {%- else %}
@@ -18,6 +19,7 @@
                 'sql': assay._bracketed(metric.sql) if metric.sql else assay._custom_aggregate(d, plan, metric, column),
                 'group': 'assay_label_' ~ (plan.labelled.index(named[metric.group_by]) + 1) if metric.group_by else none,
                 'is_count': metric.aggregate in ['count', 'count_distinct'],
+                'may_be_card': metric.sql or metric.aggregate in ['min', 'max', 'median', 'avg'] and not column.is_cleared,
             }) %}
         {%- endif %}
     {%- endfor %}
@@ -44,4 +46,21 @@
     {%- endif %}
     {%- set result = d[metric.aggregate].format(number) if metric.aggregate in ['median', 'stddev'] else metric.aggregate ~ '(' ~ number ~ ')' %}
     {%- do return('case when count(distinct ' ~ number ~ ') >= 5 then ' ~ result ~ ' end' if column.is_sensitive else result) %}
+{% endmacro %}
+
+{#
+  SQL: the `records` of a pass without those of its `measures` whose result is a card number. The profile makes such a
+  column private, but runs beside this pass, so only the next scan knows.
+#}
+{% macro _without_card_numbers(d, measures, records) %}
+    {%- set metrics = measures | selectattr('may_be_card') | map(attribute='metric') | list %}
+    {%- if not metrics %} {%- do return(records) %} {%- endif %}
+    select *
+    from ({{ records }}) as measured
+    where
+        case
+            when metric in ({{ assay._texts(d, metrics) }})
+            then not {{ assay._is_card_number(d, 'measured.value', assay._text(d, none)) }}
+            else true
+        end
 {% endmacro %}

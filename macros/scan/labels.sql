@@ -8,7 +8,10 @@
         {%- set table = 'labels_' ~ (labelled.index(column) + 1) %}
         {%- do steps.append(assay._step(table ~ ' as', assay._labels(d, run, plan, column, assay._label_text(d, column)))) %}
         {%- do records.append('select {}\nfrom {} where assay_label = assay_text and assay_rows > 0'.format(
-            assay._record(d, {'record': "'label'", 'column_name': assay._text(d, column.name), 'dimension': 'assay_label'}), table
+            assay._record(d, {
+                'record': "'label'", 'column_name': assay._text(d, column.name), 'dimension': 'assay_label', 'value': 'assay_rows',
+            }),
+            table
         )) %}
     {%- endfor %}
     {%- do steps.append(assay._step('scanned_rows as ' ~ d.inline, assay._labelled_rows(d, labelled, 'chosen_rows', 'inner'))) %}
@@ -58,8 +61,9 @@
 {% endmacro %}
 
 {#
-  SQL: the label of each value of a column. A value that was named in the last 90 days keeps its place, with or
-  without rows, so that a segment's figures never jump in and out of `(other)`.
+  SQL: the label of each value of a column. Like a top value, it needs 5 rows to be named. One that was named in the
+  last 90 days keeps its place, with or without rows, so that a segment's figures never jump in and out of `(other)`.
+  A stored label without a count of rows may never have had 5, so it must earn its place anew.
 #}
 {% macro _labels(d, run, plan, column, text) %}
     select
@@ -68,6 +72,8 @@
         case
             when is_private
             then '(masked)'
+            when assay_rows < 5 and was_named = 0 and assay_text <> '(null)'
+            then '(other)'
             when
                 row_number() over (partition by is_private order by was_named desc, assay_rows desc, assay_text)
                 > {{ plan.settings.max_segments }}
@@ -80,7 +86,7 @@
                 assay_text,
                 sum(row_count) as assay_rows,
                 max(was_named) as was_named,
-                {{ assay._is_private(d, 'assay_text') }} as is_private
+                {{ assay._is_private(d, 'assay_text', column.is_cleared | lower) }} as is_private
             from
                 (
                     select {{ text }} as assay_text, count(*) as row_count, 0 as was_named
@@ -92,6 +98,7 @@
                         from {{ run.history }}
                         where
                             record = 'label'
+                            and value is not null
                             and dataset in ({{ assay._texts(d, [plan.name] + plan.settings.previous_names) }})
                             and column_name = {{ assay._text(d, column.name) }}
                             and recorded_at

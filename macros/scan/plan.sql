@@ -21,6 +21,7 @@
     {%- set last = run.states.get(dataset.name, {}) %}
     {%- set plan = assay._opened(d, dataset, last.get('columns', [])) %}
     {%- if not plan %} {%- do return(none) %} {%- endif %}
+    {%- do assay._decide_privacy(plan, run.privacy) %}
     {%- set columns = plan.columns %}
     {%- set monitored = columns.all | selectattr('is_monitored') | list | length %}
     {%- if monitored > 1500 and not settings.lightweight %}

@@ -24,12 +24,15 @@
     {% endfor %}
     {% for column in plan.columns.all %}
         {% set role = 'ignored' if not column.is_monitored
-            else ('derived_sensitive' if column.is_sensitive else 'derived') if column.definition
-            else 'sensitive' if column.is_sensitive else 'monitored' %}
+            else ('derived_sensitive' if column.is_declared else 'derived') if column.definition
+            else 'sensitive' if column.is_declared else 'monitored' %}
         {% do rows.append([
             "'column'", "'" ~ column.type_class ~ "'", assay._text(d, column.name),
             assay._text(d, assay._public_type(column) if 'ENUM' in column.data_type else column.data_type), loop.index, no_time, "'" ~ role ~ "'",
         ]) if column.is_monitored or not column.definition %}
+    {% endfor %}
+    {% for name, reason in plan.columns.private.items() %}
+        {% do rows.append(["'private'", no_text, assay._text(d, name), no_text, 'null', no_time, assay._text(d, reason)]) %}
     {% endfor %}
     {% do rows.extend(assay._declared_facts(d, plan, no_text, no_time)) if settings.previous_names or plan.rules or plan.columns.missing %}
 
@@ -81,8 +84,8 @@
         {%- do filter.update({name: values if column and not column.is_sensitive else ['(masked)']}) %}
     {%- endfor %}
     {%- set public = {} %}
-    {%- do public.update(plan.settings.items() | rejectattr(0, 'eq', 'also_sensitive') | list) %}
-    {%- do public.update({'filter': filter, 'rules': [], 'column_settings': {}}) %}
+    {%- do public.update(plan.settings.items() | rejectattr(0, 'eq', 'declared_private') | list) %}
+    {%- do public.update({'filter': filter, 'rules': [], 'column_settings': {}, 'private': plan.columns.private | list}) %}
     {%- for rule in plan.rules %}
         {%- do public.rules.append({
             'name': rule.name, 'severity': rule.severity, 'fingerprint': rule.fingerprint, 'columns': rule.reads | list, 'lost': rule.lost,

@@ -122,6 +122,7 @@
         'is_validating': assay._is_validating(),
         'history': history,
         'states': assay._last_states(d, history, datasets),
+        'privacy': assay._known_privacy(d, history, datasets),
         'children': assay._once('children', assay._children),
     }) %}
 {% endmacro %}

@@ -42,7 +42,7 @@
     {%- for pass in passes %}
         {%- do pass.update({'groups': pass.measures | map(attribute='group') | select | unique | list}) %}
         {%- do steps.append(assay._step(pass.name ~ ' as', assay._aggregate(d, pass))) %}
-        {%- do records.append(assay._measure_records(d, run, pass)) %}
+        {%- do records.append(assay._without_card_numbers(d, pass.measures, assay._measure_records(d, run, pass))) %}
     {%- endfor %}
     {%- do return({'steps': steps, 'records': records}) %}
 {% endmacro %}

@@ -1,7 +1,11 @@
 {#
   Data: a dataset's columns, and which of them its settings name.
     all        every column, nested field and expression: name, sql, data_type, type, type_class, definition (SQL,
-               if derived), is_monitored, is_sensitive, placeholders
+               if derived), is_field, is_monitored, placeholders, and these of privacy:
+                 is_sensitive, why_sensitive   whether it is private, and the reason
+                 is_masked                     whether it is private, or holds a private field
+                 is_declared                   whether the dataset's own YAML calls it private
+                 is_cleared                    whether it has `sensitive: false`
     named      each name used in the settings, to its column; to none if the column has vanished
     vanished   the names that the last scan knew and that are gone
     missing    those of them that the settings use
@@ -27,14 +31,17 @@
     {%- for _, used in uses %} {%- do named.update({used: all.get(assay._find_name(used, all))}) %} {%- endfor %}
     {%- set missing = assay._missing_columns(name, settings, uses, all, named, vanished) if vanished or none in named.values() else [] %}
     {%- do assay._apply_column_settings(settings, all, named) %}
-    {%- if has_derived %} {%- do assay._inherit_sensitivity(settings, all) %} {%- endif %}
-    {%- do return({'all': all.values() | list, 'named': named, 'vanished': vanished, 'missing': missing}) %}
+    {%- set columns = all.values() | list %}
+    {%- do assay._mark_private(columns, settings.declared_private) %}
+    {%- for column in columns if column.is_sensitive %} {%- do column.update(is_declared=true) %} {%- endfor %}
+    {%- do assay._mark_private(columns, assay._private_by_name(name, columns)) %}
+    {%- do return({'all': columns, 'named': named, 'vanished': vanished, 'missing': missing}) %}
 {% endmacro %}
 
 {# Data: the vanished columns that the settings use. Stops dbt on a name that never was a column. #}
 {% macro _missing_columns(name, settings, uses, all, named, vanished) %}
     {%- set missing = [] %}
-    {%- for key, used in uses if not named[used] and key != 'also_sensitive' %}
+    {%- for key, used in uses if not named[used] %}
         {%- set gone = assay._find_name(used, vanished + settings.expressions | list) %}
         {%- do missing.append(gone) if gone else assay._fail_unknown(name ~ ': setting "' ~ key ~ '"', 'column', used, all) %}
     {%- endfor %}
@@ -51,14 +58,15 @@
     }') %}
     {%- do return({
         'name': name, 'sql': sql, 'data_type': data_type, 'type': type,
-        'type_class': classes.get(type, 'other'), 'definition': definition, 'is_sensitive': false, 'placeholders': [],
+        'type_class': classes.get(type, 'other'), 'definition': definition, 'placeholders': [],
+        'is_sensitive': false, 'is_masked': false, 'is_declared': false, 'is_cleared': false,
     }) %}
 {% endmacro %}
 
 {# Data: [setting, column name] for each place where the settings name a column. #}
 {% macro _names_in_settings(settings) %}
     {%- set uses = [] %}
-    {%- for key in 'id timestamp segment filter columns exclude sensitive also_sensitive column_settings'.split() if settings[key] %}
+    {%- for key in 'id timestamp segment filter columns exclude sensitive column_settings'.split() if settings[key] %}
         {%- for name in ([settings[key]] if settings[key] is string else settings[key]) if name %}
             {%- do uses.append([key.replace('column_settings', 'meta.assay of a column'), name]) %}
         {%- endfor %}
@@ -80,22 +88,15 @@
     {%- do return(none) %}
 {% endmacro %}
 
-{# Marks each column as monitored or not and as sensitive or not, and gives it its placeholders. #}
+{# Marks each column as monitored or not, and gives it its own settings. #}
 {% macro _apply_column_settings(settings, all, named) %}
     {%- for column in all.values() %}
         {%- do column.update({'is_monitored': not settings.columns or column.name in settings.expressions}) %}
     {%- endfor %}
-    {%- for names, change in [
-        [settings.columns, {'is_monitored': true}],
-        [settings.exclude, {'is_monitored': false}],
-        [settings.sensitive + settings.also_sensitive, {'is_sensitive': true}],
-    ] %}
-        {%- for name in names if named[name] %} {%- do named[name].update(change) %} {%- endfor %}
+    {%- for names, is_monitored in [[settings.columns, true], [settings.exclude, false]] %}
+        {%- for name in names if named[name] %} {%- do named[name].update(is_monitored=is_monitored) %} {%- endfor %}
     {%- endfor %}
     {%- for name, own in settings.column_settings.items() if named[name] %}
-        {%- do named[name].update({
-            'is_sensitive': named[name].is_sensitive or own.get('sensitive', false),
-            'placeholders': own.get('empty_values', []),
-        }) %}
+        {%- do named[name].update(is_cleared=own.get('sensitive') is false, placeholders=own.get('empty_values', [])) %}
     {%- endfor %}
 {% endmacro %}

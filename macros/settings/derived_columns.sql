@@ -26,7 +26,7 @@
             {%- set data_type = described[loop.index0 - loop.length][1] %}
             {%- set folds = d.folds_upper and modules.re.match('[A-Za-z_][A-Za-z0-9_$]*$', derived) %}
             {%- set alias = aliases.get(derived) or assay._quoted(d.identifier, derived | upper if folds else derived) %}
-            {%- do all.update({derived: assay._column(d, derived, data_type, sql, alias)}) %}
+            {%- do all.update({derived: dict(assay._column(d, derived, data_type, sql, alias), is_field=derived in aliases)}) %}
         {%- endfor %}
     {%- endif %}
     {%- do return(all) %}

@@ -34,14 +34,15 @@
 
 {#
   Data: a dataset's checked settings: the defaults, then `assay_defaults`, the scan's arguments and its own `meta`. A scan gives
-  its own `arguments`, and `scans` from `_scans_by_dataset`; all others give neither. Privacy adds up: `also_sensitive` lists
-  what any of these, or any other scan, calls sensitive. Those columns need not exist here.
+  its own `arguments`, and `scans` from `_scans_by_dataset`; all others give neither. Privacy adds up: `declared_private` has
+  what any of these, a folder, any other scan or a marker of dbt's calls private. Those columns need not exist here.
 #}
 {% macro _settings(name, node, arguments=none, scans=none) %}
     {%- set table = assay._dataset_settings() %}
     {%- set scans = (assay._scans_by_dataset([node.unique_id]) if scans is none else scans).get(node.unique_id, []) %}
     {%- set defaults = assay._checked_keys(name ~ ': var assay_defaults', var('assay_defaults', none), table) %}
     {%- set shared = assay._checked_keys(name, assay._source_meta(node.source_meta.assay), table) if node.source_meta else {} %}
+    {%- do assay._refuse_misspelt_meta(name, assay._folder_metas(node) + [node.source_meta or {}] + assay._metas(node)) %}
     {%- set own = assay._meta(node) %}
     {%- set own = assay._checked_keys(name, assay._source_meta(own) if own and node.resource_type == 'source' else own, table) %}
     {%- set given = assay._checked_keys(name ~ ': arguments of the scan', arguments, table) if arguments is not none
@@ -50,14 +51,16 @@
         {%- do assay._check_uncertain_scan(name, scan) %}
     {%- endfor %}
 
-    {%- set settings, private = assay._defaults(table), [] %}
-    {%- for layer in [defaults, given, shared, own] %}
-        {%- do settings.update(layer) %} {%- do private.extend(layer.sensitive) %}
-    {%- endfor %}
-    {%- for scan in scans if scan.arguments.sensitive %}
-        {%- do private.extend(assay._checked(scan.name ~ ': setting "sensitive"', scan.arguments.sensitive, 'texts') or []) %}
-    {%- endfor %}
-    {%- do settings.update(also_sensitive=private, column_settings=assay._column_settings(name, node) if node.columns else {}) %}
+    {%- set settings = assay._defaults(table) %}
+    {%- for layer in [defaults, given, shared, own] %} {%- do settings.update(layer) %} {%- endfor %}
+    {%- do settings.update(
+        declared_private=assay._declared_private(node, [given] + scans | map(attribute='arguments') | list),
+        column_settings=assay._column_settings(name, node) if node.columns else {},
+    ) %}
+    {#- A folder's list is for all its datasets, and not each has every column. #}
+    {%- if settings.sensitive and assay._meta(node) in assay._folder_metas(node) | map(attribute='assay') %}
+        {%- do settings.update(sensitive=[]) %}
+    {%- endif %}
     {%- if settings.lightweight or settings.delta or settings.skip %}
         {%- do assay._check_scan_settings(name, settings) %}
     {%- endif %}
@@ -72,10 +75,12 @@
 
 {# Data: by name, the checked `meta.assay` of each column that has one. #}
 {% macro _column_settings(name, node) %}
-    {%- set table = fromjson('{"sensitive": ["flag", false], "empty_values": ["values", []], "expect": ["mapping", {}]}') %}
+    {%- set table = fromjson('{"sensitive": ["flag", null], "empty_values": ["values", []], "expect": ["mapping", {}]}') %}
     {%- set found = {} %}
     {%- for column in node.columns.values() if column.meta or column.config and column.config.meta %}
-        {%- set own = assay._checked_keys(name ~ ': column "' ~ column.name ~ '"', assay._meta(column), table) %}
+        {%- set place = name ~ ': column "' ~ column.name ~ '"' %}
+        {%- do assay._refuse_misspelt_meta(place, assay._metas(column)) %}
+        {%- set own = assay._checked_keys(place, assay._meta(column), table) %}
         {%- if own %} {%- do found.update({column.name: own}) %} {%- endif %}
     {%- endfor %}
     {%- do return(found) %}
@@ -99,6 +104,20 @@
 {% macro _meta(node) %}
     {%- set inside = (node.get('config') or {}).get('meta') or {} %}
     {%- do return(inside['assay'] if 'assay' in inside else (node.get('meta') or {}).get('assay')) %}
+{% endmacro %}
+
+{# Data: the `meta` of a node or column, both inside `config` and beside it. #}
+{% macro _metas(node) %}
+    {%- do return([(node.get('config') or {}).get('meta'), node.get('meta')] | select('mapping') | list) %}
+{% endmacro %}
+
+{# Stops dbt on a key such as `Assay`, whose settings, `sensitive` among them, would be passed over. #}
+{% macro _refuse_misspelt_meta(place, metas) %}
+    {%- for meta in metas %}
+        {%- for key in meta if key != 'assay' and modules.re.match('[+]?assay($|[.])', key | trim | lower) %}
+            {%- do assay._fail(place, 'unknown key "' ~ key ~ '" under meta. Put Assay\'s settings under the key "assay".') %}
+        {%- endfor %}
+    {%- endfor %}
 {% endmacro %}
 
 {% macro _defaults(table) %}

@@ -1,6 +1,6 @@
 {# Data: `value` in the one form that the macros use for its shape. Stops dbt if it has another shape. #}
 {% macro _checked(place, value, shape) %}
-    {%- set is_list = value is sequence and value is not string and value is not mapping %}
+    {%- set is_list = assay._is_list(value) %}
     {%- if shape is not string %}
         {%- do return(value | lower if value | lower in shape else assay._fail_unknown(place, 'value', value, shape)) %}
     {%- elif shape == 'text' and value is string and value | trim or shape == 'flag' and value is boolean
@@ -18,6 +18,10 @@
     {%- elif shape == 'metrics' and is_list %} {%- do return(assay._checked_metrics(place, value)) %}
     {%- endif %}
     {%- do return(assay._checked_quantity(place, value, shape)) %}
+{% endmacro %}
+
+{% macro _is_list(value) %}
+    {%- do return(value is sequence and value is not string and value is not mapping) %}
 {% endmacro %}
 
 {# Data: `_checked` for counts, times, ages and zones. Whatever fits no shape ends here. #}

@@ -40,7 +40,12 @@
         {%- endif %}
     {%- endfor %}
     {%- do assay._probe(dataset.extended, plain) %}
-    {%- do log('Assay validated: ' ~ tojson({'dataset': dataset.name, 'rules': rules | length}), info=true) %}
+    {#- Only a scan makes the whole decision. A test or a split of the dataset does not. #}
+    {%- set private = {} %}
+    {%- for column in dataset.columns.all if column.is_sensitive and 'private' in dataset.columns %}
+        {%- do private.update({column.name: column.why_sensitive}) %}
+    {%- endfor %}
+    {%- do log('Assay validated: ' ~ tojson({'dataset': dataset.name, 'private': private}), info=true) %}
 {% endmacro %}
 
 {# Data: under `assay validate`, the name of the dbt test being compiled, which tells its place from another test's. #}

@@ -32,7 +32,7 @@ select
     cast(history.value as {{ assay._dialect().integer }}) as column_position,
     history.dimension as data_type,
     history.metric as type_class,
-    history.detail like '%sensitive' as is_sensitive,
+    history.detail like '%sensitive' or private_columns.column_name is not null as is_sensitive,
     figures.record_count,
     case when figures.distinct_count <= 200 then 'low' when figures.distinct_count > 200 then 'high' end as cardinality,
     coalesce(accuracies.accuracy, 100) as accuracy,
@@ -42,5 +42,11 @@ inner join
     {{ ref('assay_history').render() }} as history
     on history.scan_id = figures.scan_id
     and history.column_name = figures.column_name
+left join
+    (
+        select distinct scan_id, column_name from {{ ref('assay_history').render() }} where record = 'private'
+    ) as private_columns
+    on private_columns.scan_id = figures.scan_id
+    and private_columns.column_name = figures.column_name
 left join accuracies on accuracies.dataset = figures.dataset and accuracies.column_name = figures.column_name
 where history.record = 'column'

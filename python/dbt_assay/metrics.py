@@ -21,6 +21,7 @@ class Metric:
     floor: float = 0.0
     ceiling: float = math.inf
     higher_is_better: bool = False
+    reveals_value: bool = False  # Whether it tells something of the values of a column, and not only counts them.
 
 
 def _count(label: str, kind: str = "count") -> Metric:
@@ -33,7 +34,7 @@ def _quality(label: str) -> Metric:
 
 
 def _number(label: str, kind: str = "mean") -> Metric:
-    return Metric(label, kind, floor=-math.inf)
+    return Metric(label, kind, floor=-math.inf, reveals_value=True)
 
 
 METRICS = {
@@ -58,14 +59,14 @@ METRICS = {
     "max": _number("Maximum"),
     "mean": _number("Mean"),
     "sum": _number("Sum", "sum"),
-    "stddev": Metric("Standard deviation", "mean"),
+    "stddev": Metric("Standard deviation", "mean", reveals_value=True),
     "min_length": Metric("Least length", "mean"),
     "max_length": Metric("Greatest length", "mean"),
     "mean_length": Metric("Mean length", "mean"),
     "mean_spaces": Metric("Mean spaces", "mean"),
     "mean_special_chars": Metric("Mean special characters", "mean"),
     "mean_tokens": Metric("Mean tokens", "mean"),
-    "top_value": _count("Rows with a value"),
+    "top_value": replace(_count("Rows with a value"), reveals_value=True),
     "compressed_pattern": _count("Rows with a pattern"),
     "expanded_pattern": _count("Rows with a pattern"),
     "pii_count": _count("Rows with PII"),
@@ -76,9 +77,11 @@ DERIVED = {
     "diff_rows": _count("Rows that differ"),
     "record_count_ratio": Metric("Row count ratio", "mean", major=0.25),
     "uniqueness_ratio": Metric("Uniqueness ratio", "mean", major=0.25, higher_is_better=True),
-    "value_shift": Metric("Shift in the values", "rate", "percent", major=0.4, scale=0.01, ceiling=100),
+    "value_shift": Metric(
+        "Shift in the values", "rate", "percent", major=0.4, scale=0.01, ceiling=100, reveals_value=True
+    ),
     "pattern_shift": Metric("Shift in the patterns", "rate", "percent", major=0.4, scale=0.01, ceiling=100),
-    "value_share": Metric("Share", "rate", "percent", major=0.4, scale=0.01, ceiling=100),
+    "value_share": Metric("Share", "rate", "percent", major=0.4, scale=0.01, ceiling=100, reveals_value=True),
 }
 _AGGREGATE_KINDS = {"sum": "sum", "count": "count", "count_distinct": "distinct"}
 

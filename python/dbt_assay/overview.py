@@ -17,6 +17,7 @@ from dbt_assay.life.lineage import Lineage
 from dbt_assay.notify.records import LINKED, Ticket
 from dbt_assay.policies import differences
 from dbt_assay.policies.scans import Scan, lineage_of, subject_of
+from dbt_assay.privacy import Privacy
 from dbt_assay.results import PolicyState
 from dbt_assay.selection import Selection, select_datasets
 from dbt_assay.warehouse import history
@@ -38,6 +39,7 @@ class Overview:
     settle: Mapping[str, timedelta] = field(default_factory=dict)  # As learned. Only a check reads it.
     diffs: list[Diff] = field(default_factory=list)  # Of every dataset, selected or not.
     targets: list[str] = field(default_factory=list)  # The selected datasets that have a diff, or an alert of one.
+    privacy: Privacy = field(default_factory=Privacy)  # The alerts and incidents of `state` have been through it.
 
     @cached_property
     def selected(self) -> list[str]:
@@ -197,4 +199,10 @@ def read_without_diffs(warehouse: Warehouse, as_of: datetime | None) -> Overview
     """Every scanned dataset, and `all_alerts`, from a history that is known to be readable."""
     scans = history.read_scans(warehouse)
     state = read_state(warehouse, dict(zip(scans["scan_id"], scans["dataset"], strict=True)))
-    return Overview(sorted(set(scans["dataset"])), scans, state, as_of or datetime.now(UTC))
+    last = scans.drop_duplicates("dataset", keep="last")
+    private = history.read_private_columns(warehouse, dict(zip(last["scan_id"], last["dataset"], strict=True)))
+    privacy = Privacy.of(scans, private)
+    state = replace(
+        state, alerts=privacy.alerts(state.alerts), incidents=privacy.incidents(state.incidents, state.alerts)
+    )
+    return Overview(sorted(set(scans["dataset"])), scans, state, as_of or datetime.now(UTC), privacy=privacy)

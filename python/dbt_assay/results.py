@@ -27,6 +27,7 @@ class ScanResult:
 class ValidationResult:
     datasets: list[str]  # Those whose settings and rules were tried.
     problems: list[str]  # Each begins with its place: the dataset, then the setting or rule.
+    private: dict[str, dict[str, str]] = field(default_factory=dict)  # By dataset and column: why it is private.
 
     def exit_code(self) -> int:
         return FAILED if self.problems else CLEAN

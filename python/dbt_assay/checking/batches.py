@@ -59,7 +59,7 @@ def judged_batches(
         }
         for plans in _split(warehouse, planned, needs):
             wanted = [need for plan in plans for need in needs[plan.dataset]]
-            metrics = stored_points(history.read_metrics(warehouse, wanted), scans)
+            metrics = stored_points(overview.privacy.figures(history.read_metrics(warehouse, wanted)), scans)
             yield Batch(plans, metrics, judge_datasets(plans, metrics, records, config, of_parents))
 
 

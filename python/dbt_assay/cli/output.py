@@ -68,6 +68,9 @@ def show_scan(result: ScanResult) -> None:
 
 
 def show_validation(result: ValidationResult) -> None:
+    for dataset, columns in result.private.items():
+        for column, reason in columns.items():
+            say(f'{dataset}: column "{column}" is private, because {reason}.')
     for problem in result.problems:
         say(problem, "red")
     say(f"Validated {count(result.datasets, 'dataset')}: {count(result.problems, 'problem')}.")

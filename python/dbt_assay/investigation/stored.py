@@ -8,6 +8,7 @@ from typing import Any
 from dbt_assay.errors import AssayError
 from dbt_assay.investigation.results import ColumnInvestigation, Pattern
 from dbt_assay.investigation.scores import CountedValue, scored
+from dbt_assay.privacy import Privacy
 from dbt_assay.warehouse.connection import Warehouse
 from dbt_assay.warehouse.frames import Columns
 
@@ -31,7 +32,9 @@ _VALUES: Columns = {
 }
 
 
-def stored_investigations(warehouse: Warehouse, datasets: Collection[str]) -> dict[str, list[ColumnInvestigation]]:
+def stored_investigations(
+    warehouse: Warehouse, datasets: Collection[str], privacy: Privacy
+) -> dict[str, list[ColumnInvestigation]]:
     """For each dataset, the columns that have patterns or values, in order of name."""
     if not datasets:
         return {}
@@ -41,18 +44,22 @@ def stored_investigations(warehouse: Warehouse, datasets: Collection[str]) -> di
 
     def read(model: str, columns: Columns, order: str) -> Iterator[tuple[Any, ...]]:
         frame = warehouse.select(
-            {"dataset": "text", "column_name": "text", **columns},
+            {"dataset": "text", "scan_id": "text", "column_name": "text", **columns},
             f"from {warehouse.relation(model)} where dataset in {warehouse.dialect.list(datasets)} order by {order}",
         )
         return zip(*(frame[name].tolist() for name in frame), strict=True)
 
     patterns: defaultdict[tuple[str, str], list[Pattern]] = defaultdict(list)
-    for dataset, column, *fields in read("assay_patterns", _PATTERNS, "kind, pattern_rank"):
-        patterns[dataset, column].append(Pattern(*fields))
+    for dataset, scan_id, column, *fields in read("assay_patterns", _PATTERNS, "kind, pattern_rank"):
+        pattern = Pattern(*fields)
+        if not privacy.reveals(scan_id, None, column, f"{pattern.kind}_pattern", pattern.pattern):
+            patterns[dataset, column].append(pattern)
     values: defaultdict[tuple[str, str], list[CountedValue]] = defaultdict(list)
-    for dataset, column, value, rows, share, rules, compressed, expanded, *passes in read(
+    for dataset, scan_id, column, value, rows, share, rules, compressed, expanded, *passes in read(
         "assay_values", _VALUES, "value_rank"
     ):
+        if privacy.reveals(scan_id, None, column, "top_value", value):
+            continue
         flags = [flag for flag, is_set in zip(_FLAGS, passes, strict=True) if is_set]
         broken = json.loads(rules) if rules else []
         values[dataset, column].append(CountedValue(value, rows, share, broken, flags, compressed, expanded))

@@ -21,7 +21,7 @@ def _is_not_sensitive(evidence: Evidence, column: str) -> bool:
     return not evidence.schema[column].role.endswith("sensitive")
 
 
-_ANY_PII = Policy(range=Range(max=0), dimensions=("email", "credit_card", "ip_address", "phone", "ssn"))
+_ANY_PII = Policy(range=Range(max=0), dimensions=("email", "credit_card", "ip_address", "phone", "ssn", "iban"))
 
 BUILT_IN_WATCHES = [
     Watch("record_count_drift", "record_count", "table", reads=("record_count", "total_record_count")),

@@ -12,7 +12,6 @@ from dbt_assay.investigation.results import ColumnInvestigation
 from dbt_assay.investigation.stored import stored_investigations
 from dbt_assay.overview import Overview
 from dbt_assay.policies.charts import AlertSeries, alert_series
-from dbt_assay.report.privacy import Privacy
 from dbt_assay.warehouse import history, views
 from dbt_assay.warehouse.connection import Warehouse
 from dbt_assay.warehouse.events import State
@@ -42,7 +41,6 @@ class Content:
     health: list[dict[str, Any]] = field(default_factory=list)
     investigations: Mapping[str, list[ColumnInvestigation]] = field(default_factory=dict)
     charts: Mapping[str, AlertSeries | None] = field(default_factory=dict)  # None where there is none to show.
-    privacy: Privacy = field(default_factory=Privacy)
     extent: tuple[object, ...] = ()  # Changes whenever history does.
 
 
@@ -50,23 +48,20 @@ def read_content(warehouse: Warehouse, overview: Overview, config: Config, earli
     """What `earlier` has is read again only if it may have changed."""
     config, extent = config.switched(overview.state.switches), history.read_extent(warehouse)
     health = overview.health(history.read_health(warehouse))
-    if earlier and (earlier.extent, earlier.config) == (extent, config):
-        shown = earlier.privacy.overview(overview)
-        if _judged(shown) == _judged(earlier.overview):
-            return replace(earlier, overview=shown, health=health)
+    if earlier and (earlier.extent, earlier.config, _judged(earlier.overview)) == (extent, config, _judged(overview)):
+        return replace(earlier, overview=overview, health=health)
     datasets = overview.datasets
     observations = ByDataset(views.read_observations(warehouse, datasets))
     columns, sizes = views.read_columns(warehouse, datasets), views.read_sizes(warehouse, datasets).set_index("dataset")
     whole_since = _within(MAX_FIGURES, sizes["figures"], observations)
     counts_since = _within(MAX_SEGMENT_COUNTS, sizes["segments"], observations)
     figures = views.read_figures(warehouse, overview.selected, whole_since, counts_since)
-    privacy = Privacy.of(overview, columns)
+    privacy = overview.privacy
     charted = [alert for alert in overview.alerts[:MAX_CHARTS] if not privacy.hides(alert)]
     uncharted = dict.fromkeys(alert.alert_id for alert in (*charted, *filter(privacy.hides, overview.alerts)))
     return replace(
         no_content(warehouse, config, overview.now),
-        overview=privacy.overview(overview),
-        privacy=privacy,
+        overview=overview,
         extent=extent,
         health=health,
         observations=observations,
@@ -74,7 +69,7 @@ def read_content(warehouse: Warehouse, overview: Overview, config: Config, earli
         rules=ByDataset(views.read_rules(warehouse, datasets)),
         figures=ByDataset(privacy.figures(figures)),
         whole_since=whole_since,
-        investigations=stored_investigations(warehouse, datasets),
+        investigations=stored_investigations(warehouse, datasets, privacy),
         charts=uncharted | alert_series(warehouse, overview, config, charted),
     )
 

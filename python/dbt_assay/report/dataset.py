@@ -24,7 +24,6 @@ def dataset_page(content: Content, name: str) -> dict[str, Any]:
     since = content.whole_since.get(name)
     is_whole = since is None or observations["is_latest"] | (observations["observed_at"] >= since)
     observations = observations.assign(key=keys_of(observations), is_excluded=is_excluded, is_whole=is_whole)
-    investigations = content.investigations.get(name, [])
     return {
         "observations": to_records(observations.drop(columns="dataset")),
         "scans": [{field: scan[field] for field in _SCAN_FIELDS} for scan in overview.scans_of(name)],
@@ -39,7 +38,7 @@ def dataset_page(content: Content, name: str) -> dict[str, Any]:
             if diff.dataset == name
         ],
         "lineage": _lineage(overview.graph, name),
-        "investigations": [each for each in investigations if (name, each.column_name) not in content.privacy.columns],
+        "investigations": content.investigations.get(name, []),
         "charts": {
             alert.alert_id: content.charts[alert.alert_id]
             for alert in overview.alerts_of(name)

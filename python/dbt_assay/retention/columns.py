@@ -17,7 +17,7 @@ from dbt_assay.warehouse.connection import Warehouse
 from dbt_assay.warehouse.format import EVENTS, HISTORY
 from dbt_assay.warehouse.frames import to_records
 
-_LISTS = ("id", "columns", "exclude", "sensitive")
+_LISTS = ("id", "columns", "exclude", "sensitive", "private")
 _KEYED = ("filter", "expressions", "column_settings")
 _NAMES = ("timestamp", "segment")
 
@@ -120,7 +120,7 @@ def _scrubbed(gone: set[str], settings: Settings) -> Settings:
     if not settings:
         return settings
     return settings | {
-        **{key: [name for name in settings[key] if folded(name) not in gone] for key in _LISTS},
+        **{key: [name for name in settings[key] if folded(name) not in gone] for key in _LISTS if key in settings},
         **{key: {name: own for name, own in settings[key].items() if folded(name) not in gone} for key in _KEYED},
         **{key: None for key in _NAMES if folded(settings[key]) in gone},
         **({"where": MASKED} if Words(gone).are_in(settings["where"]) else {}),

@@ -22,14 +22,15 @@ def validate(
 ) -> ValidationResult:
     """`compile_with` runs dbt with more environment variables. Bad SQL may stop it; it then runs again without that."""
     problems: list[str] = []
-    datasets: set[str] = set()
+    private: dict[str, dict[str, str]] = {}
     bad_places: set[str] = set()
     tried: set[tuple[str, Item]] = set()
     while True:
         skipped = sorted(bad_places)
         outcome = compile_with({"ASSAY_VALIDATE": json.dumps(skipped)})
         problems += outcome.logged("problem")
-        datasets |= {json.loads(line)["dataset"] for line in outcome.logged("validated")}
+        for validated in map(json.loads, outcome.logged("validated")):
+            private.setdefault(validated["dataset"], {}).update(validated["private"])
         if probes := [json.loads(line) for line in outcome.logged("probe")]:
             with connect() as warehouse:
                 for probe in probes:
@@ -48,4 +49,5 @@ def validate(
     if outcome.errors and not problems:
         raise AssayError("\n".join(outcome.errors))
     stopped = [f"dbt stopped before everything was checked: {error}" for error in outcome.errors]
-    return ValidationResult(sorted(datasets), sorted(set(problems)) + stopped)
+    with_private = {dataset: columns for dataset, columns in sorted(private.items()) if columns}
+    return ValidationResult(sorted(private), sorted(set(problems)) + stopped, with_private)

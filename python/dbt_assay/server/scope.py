@@ -10,8 +10,8 @@ from dbt_assay.life.incidents import cause_of
 from dbt_assay.metrics import describe
 from dbt_assay.overview import Overview
 from dbt_assay.policies import differences
+from dbt_assay.privacy import without_figures
 from dbt_assay.report.content import Content
-from dbt_assay.report.privacy import without_figures
 from dbt_assay.server.roles import is_among
 
 OTHER = "a dataset of another project"

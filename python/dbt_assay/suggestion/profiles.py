@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from dbt_assay.metrics import describe
 from dbt_assay.warehouse import history
 from dbt_assay.warehouse.connection import Warehouse
 from dbt_assay.warehouse.frames import Columns, to_records
@@ -78,9 +79,12 @@ def read_profile(warehouse: Warehouse, scan: Mapping[str, Any], *, is_delta: boo
         for record in to_records(records)
         if record["scan_id"] == scan["scan_id"] and record["detail"] == "monitored"
     }
+    private = history.read_private_columns(warehouse, {scan["scan_id"]: scan["dataset"]}).get(scan["dataset"], ())
     table: dict[str, float] = {}
     for row in to_records(warehouse.select(_FIGURES, _added_up(warehouse, scan["dataset"], is_delta=is_delta))):
         name, metric, dimension = row.pop("column_name"), row.pop("metric"), row.pop("dimension")
+        if name in private and describe(metric).reveals_value:
+            continue  # It was stored before the column became private.
         if name is None:
             table[metric] = row["total"]
         elif name in columns and dimension is None:

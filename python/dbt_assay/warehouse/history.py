@@ -124,6 +124,19 @@ def read_scans(warehouse: Warehouse) -> pd.DataFrame:
     return scans
 
 
+def read_private_columns(warehouse: Warehouse, datasets: Mapping[str, str]) -> dict[str, set[str]]:
+    """By dataset, the columns that some scans hold private. `datasets` gives the dataset of each, by the scan's id."""
+    if not datasets:
+        return {}
+    rest = f"""from {warehouse.relation("assay_history")}
+        where dataset in {warehouse.dialect.list(datasets.values())} and scan_id in {warehouse.dialect.list(datasets)}
+            and record in ('private', 'column') and (record = 'private' or detail like '%sensitive')"""
+    private: dict[str, set[str]] = {}
+    for scan_id, column in warehouse.select({"scan_id": "text", "column_name": "text"}, rest).itertuples(index=False):
+        private.setdefault(datasets[scan_id], set()).add(column)
+    return private
+
+
 def read_counts(warehouse: Warehouse, datasets: Collection[str]) -> pd.DataFrame:
     """The row counts of whole datasets at every time: an index of their observations."""
     return warehouse.select(

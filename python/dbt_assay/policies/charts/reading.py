@@ -71,7 +71,7 @@ def _sheets(
     charts = {past: [past.chart(alert) for alert in alerts_of[past.name]] for past in pasts}
 
     needs = [need for past in pasts for chart in charts[past] for need in chart.needs(parents[past.name])]
-    metrics = stored_points(history.read_metrics(warehouse, needs), scans)
+    metrics = stored_points(overview.privacy.figures(history.read_metrics(warehouse, needs)), scans)
     scan_ids = {past: past.scan_ids(alerts_of[past.name]) for past in pasts}
     columns = history.read_columns(warehouse, {each for own in scan_ids.values() for each in own})
     schemas = schema.schemas_of(Points.of(columns))
