@@ -68,7 +68,7 @@ SETTINGS = {
 @pytest.fixture(scope="module")
 def runner(project):
     project.source(Table("codes", {"code": "text"}, [("AB-12",), ("CD-34",), ("90210",)]))
-    orders = project.source(ORDERS, SETTINGS, {"secret": {"sensitive": True}})
+    orders = project.source(ORDERS, SETTINGS, {"secret": {"sensitive": True}, "code": {"sensitive": False}})
     project.write("models/scan_orders.sql", f"{{{{ assay.scan({orders}, uses=[source('raw', 'codes')]) }}}}")
     project.run(as_of=NOW)
     return dbt_assay.Project(project.directory, profiles_dir=project.directory, as_of=NOW, in_process=True)

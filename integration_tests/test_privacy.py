@@ -170,7 +170,7 @@ def test_a_number_column_holds_cards_only_if_most_of_its_long_numbers_are_cards(
     private = {row["column_name"] for row in scanned.rows("assay_columns", "numbers") if row["is_sensitive"]}
     assert private == {"visa", "amex", "wide", "exact", "inexact"}
     counts = {row["column_name"]: row["value"] for row in scanned.rows("assay_metrics", "numbers", metric="pii_count")}
-    assert counts == dict.fromkeys(private, 1) | {"text_ids": counts["text_ids"]}
+    assert counts == dict.fromkeys([*private, "cleared"], 1) | {"text_ids": counts["text_ids"]}
     assert scanned.figures("numbers", "ids")["max"] == 4500000000019
 
 

@@ -14,7 +14,7 @@ VALUE = "O'Brien"
 
 def orders(days: int) -> Table:
     rows = [(day(number + 0.5), name) for number in range(days) for name in [VALUE, "Smith"] * 5]
-    return Table("orders", {"placed": "timestamp", "surname": "text"}, rows)
+    return Table("orders", {"placed": "timestamp", "maker": "text"}, rows)
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -64,11 +64,11 @@ def test_deleting_by_age_leaves_the_retained_time_and_the_row_counts(project: Pr
 def test_deleting_a_value_then_its_column_then_the_dataset(project: Project) -> None:
     for text, arguments in (
         (VALUE, {"value": VALUE}),
-        ("surname", {"column": "surname"}),
+        ("maker", {"column": "maker"}),
         ("raw.orders", {"select": "raw.orders"}),
     ):
         assert mentions(project, text, "scan_all")
         runner(project, 7).forget(**arguments)
         assert mentions(project, text, "scan_all") == []
         if text == VALUE:
-            assert [row["value"] for row in project.rows("assay_values", column_name="surname")] == ["Smith"]
+            assert [row["value"] for row in project.rows("assay_values", column_name="maker")] == ["Smith"]

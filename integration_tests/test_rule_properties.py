@@ -28,7 +28,8 @@ def test_random_rules_agree_with_the_oracle(new_project):
     expectations = [random_expectation(random, words) for _ in range(40)] + [regex_term(random) for _ in range(70)]
     rules = [{"name": f"r{n}", "rule": f"VALIDATE word EXPECT {each.text}"} for n, each in enumerate(expectations)]
     table = Table("words", {"row_no": "int", "word": "text"}, list(enumerate(words)))
-    project.scan("scan_words", project.source(table, {"columns": ["row_no"], "segment": "row_no", "rules": rules}))
+    settings = {"columns": ["row_no"], "segment": "row_no", "rules": rules}
+    project.scan("scan_words", project.source(table, settings, {"row_no": {"sensitive": False}}))
     rows = scan(project, NOW, "scan_words", "+assay_metrics", views=["assay_metrics"]).rows("assay_metrics", "words")
     stored = {(row["dimension"], row["segment"]): row["value"] for row in rows if row["metric"] == "rule_violations"}
 

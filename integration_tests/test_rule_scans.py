@@ -144,7 +144,7 @@ def scanned(project):
         "rules": [{"name": name, **rule} for name, (rule, _) in RULES.items()],
         "segment": "id",
     }
-    columns = {"carrier": {"empty_values": ["n/a"]}, "id": {"expect": {"numeric_range": [1, 6]}}}
+    columns = {"carrier": {"empty_values": ["n/a"]}, "id": {"expect": {"numeric_range": [1, 6]}, "sensitive": False}}
     project.configure(vars={"assay_templates": TEMPLATES})
     project.load(FLIGHTS)
     # The tests must find these among the scan's arguments, and not take them for those of the dataset in `uses`.
@@ -153,7 +153,7 @@ def scanned(project):
     project.write("models/scan_flights.sql", f"{{{{ assay.scan({flights}, uses=[{HUBS}], {given}) }}}}")
     project.source(Table.of("hubs", {"code": ("text", ["JFK", "EWR", "LGA", "SFO"])}))
     project.scan("scan_hubs", HUBS, where="code <> 'SFO'")
-    project.scan("scan_events", project.source(EVENTS, EVENT_SETTINGS))
+    project.scan("scan_events", project.source(EVENTS, EVENT_SETTINGS, {"shop": {"sensitive": False}}))
     rules = [{"name": name, "rule": rule} for name, rule in TICKET_RULES.items()]
     settings = {"rules": rules, "expressions": {"tripled": "value * 3"}, "skip": ["patterns", "pii"]}
     project.scan("scan_tickets", project.source(TICKETS, settings))

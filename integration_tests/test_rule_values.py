@@ -26,6 +26,7 @@ def violations(project):
     written = {name: case.rule for name, case in COLUMNS.items() if isinstance(case.rule, str)}
     rules = [{"name": name, "rule": f"VALIDATE {name} EXPECT {rule}"} for name, rule in written.items()]
     columns = {name: {"expect": case.rule} for name, case in COLUMNS.items() if name not in written}
+    columns["row_no"] = {"sensitive": False}  # So that one row is a segment.
     samples = project.source(VALUES, {"columns": ["row_no"], "segment": "row_no", "rules": rules}, columns)
     codes = project.source(CODES, {"filter": {"state": ["live"]}})
     project.configure(vars={"assay_variables": VARIABLES})

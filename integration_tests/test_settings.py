@@ -129,9 +129,9 @@ def test_column_names_match_as_the_warehouse_folds_them(scanned):
 
 def test_a_custom_metric_in_sql(scanned):
     rows = scanned.rows("assay_metrics", "by_sql", metric="custom.spread")
-    ids = {}
+    ids = {}  # Too few rows are from SE to name it.
     for row in ORDERS.where(lambda row: row["id"] is not None).records:
-        ids.setdefault(row["country"], []).append(row["id"])
+        ids.setdefault(row["country"].replace("SE", "(other)"), []).append(row["id"])
     assert {row["dimension"]: row["value"] for row in rows} == {key: max(own) - min(own) for key, own in ids.items()}
 
 

@@ -61,8 +61,8 @@
 {% endmacro %}
 
 {#
-  SQL: the label of each value of a column. Like a top value, it needs 5 rows to be named. One that was named in the
-  last 90 days keeps its place, with or without rows, so that a segment's figures never jump in and out of `(other)`.
+  SQL: the label of each value of a column. Like a top value it needs 5 rows, unless the column has `sensitive: false`.
+  One that was named in the last 90 days keeps its place, with or without rows, so that a segment's figures never jump in and out of `(other)`.
   A stored label without a count of rows may never have had 5, so it must earn its place anew.
 #}
 {% macro _labels(d, run, plan, column, text) %}
@@ -72,8 +72,9 @@
         case
             when is_private
             then '(masked)'
-            when assay_rows < 5 and was_named = 0 and assay_text <> '(null)'
-            then '(other)'
+            {%- if not column.is_cleared %}
+                when assay_rows < 5 and was_named = 0 and assay_text <> '(null)' then '(other)'
+            {%- endif %}
             when
                 row_number() over (partition by is_private order by was_named desc, assay_rows desc, assay_text)
                 > {{ plan.settings.max_segments }}

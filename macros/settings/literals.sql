@@ -41,7 +41,7 @@
 {% macro _fail_incomparable(place, column, value, number) %}
     {%- do assay._fail(
         place,
-        ('value ' ~ number if column.is_sensitive else assay._shown(value))
+        ('value ' ~ number if column.is_declared else assay._shown(value))
         ~ ' cannot be compared with "' ~ column.name ~ '" (' ~ column.data_type ~ ').'
         ~ (' YAML reads it as a boolean or a number: put it in quotes.' if column.type_class == 'text' else '')
     ) %}
