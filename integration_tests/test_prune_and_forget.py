@@ -28,11 +28,11 @@ ORDERS = {
     "delta": True,
     "segment": "country",
     "skip": ["patterns", "pii"],
-    "where": "surname <> 'Quixote''s' and surname <> 'Nobody'",
-    "expressions": {"doubled": "2 * wage"},
-    "metrics": [{"name": "payroll", "aggregate": "max", "column": "wage", "group_by": "country"}],
+    "where": "maker <> 'Quixote''s' and maker <> 'Nobody'",
+    "expressions": {"doubled": "2 * price"},
+    "metrics": [{"name": "payroll", "aggregate": "max", "column": "price", "group_by": "country"}],
 }
-WAGE = {"wage": {"expect": {"numeric_range": [0, 100]}}}
+WAGE = {"price": {"expect": {"numeric_range": [0, 100]}}}
 
 
 def orders(first: int, last: int) -> Table:
@@ -43,7 +43,7 @@ def orders(first: int, last: int) -> Table:
         for row in range(60)
     ]
     rows += [(day(number + 0.5), "Atlantis", "Panza", LARGEST) for number in (10, 58) if first <= number < last]
-    return Table("orders", {"placed": "timestamp", "country": "text", "surname": "text", "wage": "double"}, rows)
+    return Table("orders", {"placed": "timestamp", "country": "text", "maker": "text", "price": "double"}, rows)
 
 
 def arriving(today: int) -> Table:
@@ -280,7 +280,7 @@ def test_forgotten_values_are_gone_and_their_return_is_no_drift(
 ) -> None:
     today, others = runner(project, NOW), ordered(project.rows("assay_metrics", dimension="Panza"))
     notes = today.forget(value="Quixote").notes
-    assert "add to its setting `sensitive`: surname." in notes[0] and "spell out the value" in notes[1]
+    assert "add to its setting `sensitive`: maker." in notes[0] and "spell out the value" in notes[1]
     today.forget("raw.orders", column="COUNTRY", value="Atlantis")
     today.forget(value="98765.50")
     for text in ("Quixote", "Atlantis", str(LARGEST)):
@@ -302,13 +302,13 @@ def test_a_forgotten_column_is_gone_wherever_that_stops_and_its_return_is_no_dri
     today = runner(project, NOW)
     nodes = today._target.nodes()
     today._target.nodes = lambda: nodes
-    others = ordered(project.rows("assay_metrics", column_name="surname", segment=None))
-    assert "`exclude: [wage]`" in today.forget(column="wage", dry_run=True).notes[0]
-    assert cut_short(project, lambda: today.forget(column="wage"), lambda: None) > 5
+    others = ordered(project.rows("assay_metrics", column_name="maker", segment=None))
+    assert "`exclude: [price]`" in today.forget(column="price", dry_run=True).notes[0]
+    assert cut_short(project, lambda: today.forget(column="price"), lambda: None) > 5
     today.forget("raw.orders", column="country")
-    for text in ("wage", "doubled", "payroll", "country", "Atlantis", str(LARGEST)):
+    for text in ("price", "doubled", "payroll", "country", "Atlantis", str(LARGEST)):
         assert mentions(project, text, "scan_all") == []
-    assert ordered(project.rows("assay_metrics", column_name="surname")) == others
+    assert ordered(project.rows("assay_metrics", column_name="maker")) == others
     # The lookback has the row that does break the rule.
     assert [(alert.policy, alert.observed_at.day) for alert in today.run().check.raised] == [("rule_violation", 28)]
 

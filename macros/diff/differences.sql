@@ -171,7 +171,7 @@
             {%- endfor %}
         )
 
-    {{ assay._without_stray_pii(d, pairs) }}
+        {{ assay._without_stray_pii(d, pairs) }}
 {% endmacro %}
 
 {#
@@ -184,7 +184,9 @@
         {%- for key in pairs['keys'] %}
             {%- set id = key.sides[1].sql %}
             {%- if key.column.type_class == 'text' and not key.is_cleared %}
-                case when {{ assay._holds_pii(d, id, ['zip_code', 'credit_card']) }} then '(masked)' else {{ id }} end as {{ id }},
+                case
+                    when {{ assay._holds_pii(d, id, ['zip_code', 'credit_card']) }} then '(masked)' else {{ id }}
+                end as {{ id }},
             {%- else %} {{ id }},
             {%- endif %}
         {%- endfor %}

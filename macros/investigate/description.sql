@@ -12,6 +12,8 @@
     {%- for flag, check in [['date', 'IS_DATE'], ['datetime', 'IS_DATE_TIME'], ['number', 'IS_NUMBER'], ['alphabetic', 'IS_ALPHA']] %}
         {%- do flags.update({flag: assay._is_all(d, sql, formats[check])}) %}
     {%- endfor %}
-    {%- for kind in pii %} {%- do flags.update({kind: assay._contains_pii(d, sql, kind, assay._pii_patterns())}) %} {%- endfor %}
+    {%- for kind in pii %}
+        {%- do flags.update({kind: assay._contains_pii(d, sql, kind, assay._pii_patterns())}) %}
+    {%- endfor %}
     {%- do return(flags) %}
 {% endmacro %}

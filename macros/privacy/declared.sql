@@ -82,7 +82,9 @@
         {% for name in node.fqn %}
             {% do folders.append(folders[-1][name] if folders[-1].get(name) is mapping else {}) %}
         {% endfor %}
-        {% for folder in folders if folder %} {% do metas.append(folder.get('+meta') or folder.get('meta')) %} {% endfor %}
+        {% for folder in folders if folder %}
+            {% do metas.append(folder.get('+meta') or folder.get('meta')) %}
+        {% endfor %}
     {% endfor %}
     {% do return(metas | select('mapping') | list) %}
 {% endmacro %}

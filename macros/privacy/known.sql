@@ -5,22 +5,22 @@
     upstream    private in a node that the dataset is built from, by that node's YAML or its scans
 #}
 {% macro _known_privacy(d, history, datasets) %}
+    {% set name_of = assay._naming().names %}
     {% set ancestors, nodes, names = {}, {}, [] %}
     {% for dataset in datasets %}
         {% do ancestors.update({dataset.name: assay._reachable(dataset.node.unique_id, none)}) %}
-        {% do names.extend([dataset.name] + dataset.settings.previous_names) %}
-        {% for id in ancestors[dataset.name] if id not in nodes and (id in graph.nodes or id in graph.sources) %}
-            {% do nodes.update({id: graph.nodes.get(id) or graph.sources[id]}) %}
-            {% do names.append(assay._dataset_name(nodes[id])) %}
+        {% do names.extend([name_of[dataset.node.unique_id]] + dataset.settings.previous_names) %}
+        {% for id in ancestors[dataset.name] if id not in nodes and id in name_of %}
+            {% do nodes.update({id: assay._graph_node(id)}) %} {% do names.append(name_of[id]) %}
         {% endfor %}
     {% endfor %}
     {% set recorded = assay._recorded_private(d, history, names) if history else {} %}
-    {% set passed_on = assay._private_upstream(nodes, recorded) if nodes else {} %}
+    {% set passed_on = assay._private_upstream(nodes, name_of, recorded) if nodes else {} %}
 
     {% set known = {'earlier': {}, 'upstream': {}} %}
     {% for dataset in datasets %}
         {% set earlier, upstream = {}, {} %}
-        {% for name in dataset.settings.previous_names + [dataset.name] %}
+        {% for name in dataset.settings.previous_names + [name_of[dataset.node.unique_id]] %}
             {% do earlier.update(recorded.get(name, {})) %}
         {% endfor %}
         {# The farthest comes last, so that the reason names the node where it began. #}
@@ -32,11 +32,11 @@
 {% endmacro %}
 
 {# Data: by node id, the reasons that each of these upstream `nodes` gives to columns of the same names below it. #}
-{% macro _private_upstream(nodes, recorded) %}
+{% macro _private_upstream(nodes, name_of, recorded) %}
     {% set scans = assay._scans_by_dataset(nodes | list) %}
     {% set passed_on = {} %}
     {% for id, node in nodes.items() %}
-        {% set name = assay._dataset_name(node) %}
+        {% set name = name_of[id] %}
         {% set declared = assay._declared_private(node, scans.get(id, []) | map(attribute='arguments') | list) %}
         {% set private = declared | list + recorded.get(name, {}) | list %}
         {% set reasons = {} %}
