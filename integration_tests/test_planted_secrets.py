@@ -103,16 +103,16 @@ def outputs(project):
     }
     project.write_yaml("assay.yml", {"policies": policies})
     project.run(as_of=day(20))
-    early_alerts = assay("check", as_of=20)
+    early_alerts = assay("check", "--json", as_of=20)
     assert all(secret in early_alerts.replace(",", "") for secret in LATE_SECRETS)
 
     # The columns become private as the settings that used them go, and one is excluded as well.
     declare(project, {"segment": "shop", "exclude": ["score"]}, ["illness", "score"])
     project.append(Table("people", TYPES, rows_of(20, 4)))
     project.write("models/changes.sql", "{{ assay.diff(ref('people'), ref('blank'), id='id') }}")
-    (project.directory / "logs" / "dbt.log").unlink()
     with http_server() as hook:
-        channels = {kind: {"type": kind, "url": hook.url} for kind in ("webhook", "slack", "teams")}
+        channels = {kind: {"type": kind, "webhook_url": hook.url} for kind in ("slack", "teams")}
+        channels["webhook"] = {"type": "webhook", "url": hook.url}
         routes = [{"channels": list(channels)}]
         project.write_yaml("assay.yml", {"policies": policies, "channels": channels, "routes": routes})
         report = project.directory / "report.html"
