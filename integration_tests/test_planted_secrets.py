@@ -6,6 +6,7 @@ import json
 import re
 from datetime import date, datetime, timedelta
 
+import dbt_assay
 import pytest
 from click.testing import CliRunner
 from dbt_assay.cli import main
@@ -13,7 +14,7 @@ from dbt_assay.cli import main
 from integration_tests.harness.server import serving
 from integration_tests.harness.table import Table
 from integration_tests.oracle.columns import epoch
-from python.tests.servers import http_server
+from python.tests.servers import Reply, http_server
 
 pytestmark = [pytest.mark.slow, pytest.mark.only_on("duckdb", "postgres")]
 BORN = date(1961, 7, 23)
@@ -110,8 +111,8 @@ def outputs(project):
     declare(project, {"segment": "shop", "exclude": ["score"]}, ["illness", "score"])
     project.append(Table("people", TYPES, rows_of(20, 4)))
     project.write("models/changes.sql", "{{ assay.diff(ref('people'), ref('blank'), id='id') }}")
-    with http_server() as hook:
-        channels = {kind: {"type": kind, "webhook_url": hook.url} for kind in ("slack", "teams")}
+    with http_server(lambda request: Reply(202, "") if "teams" in request.path else Reply()) as hook:
+        channels = {kind: {"type": kind, "webhook_url": f"{hook.url}/{kind}"} for kind in ("slack", "teams")}
         channels["webhook"] = {"type": "webhook", "url": hook.url}
         routes = [{"channels": list(channels)}]
         project.write_yaml("assay.yml", {"policies": policies, "channels": channels, "routes": routes})
@@ -130,10 +131,12 @@ def outputs(project):
     found["the report"] = unpacked(report.read_text(encoding="utf-8"))
     found["dbt's log"] = (project.directory / "logs" / "dbt.log").read_text(encoding="utf-8")
 
-    added = CliRunner().invoke(main, ["users", "add", "admin", "--admin", "--json", *project.flags])
+    admin = dbt_assay.Project(project.directory, profiles_dir=project.directory).users().add("admin", is_admin=True)
     with serving(project.directory, "--as-of", day(21).isoformat()) as server:
-        api = server.client(json.loads(added.stdout)["token"])
-        answers = [api.call("GET", path) for path in ("summary", "dataset?dataset=people", "dataset?dataset=copy")]
+        api = server.client(admin.token)
+        answers = [
+            api.call("GET", f"pages/{path}") for path in ("summary", "dataset?dataset=people", "dataset?dataset=copy")
+        ]
         answers += [
             api.items(path) for path in ("health", "incidents", "metrics?dataset=people", "metrics?dataset=copy")
         ]
