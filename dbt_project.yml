@@ -7,5 +7,7 @@ models:
   assay:
     +schema: assay
     +tags: [assay]
+    +pre-hook: "{{ assay._refuse_clone_onto_itself() }}"
     marts:
-      +materialized: view
+      +materialized: assay_view
+      +post-hook: "{{ assay._restore_view() }}"

@@ -52,4 +52,4 @@ def test_a_query(built, title):
 def test_the_grant_reaches_every_view_and_no_table(built):
     nodes = json.loads((built.directory / "target" / "manifest.json").read_bytes())["nodes"].values()
     granted = {(node["config"]["materialized"], str(node["config"].get("grants"))) for node in nodes}
-    assert granted == {("view", "{'select': ['bi_reader']}"), ("incremental", "{}"), ("table", "{}")}
+    assert granted == {("assay_view", "{'select': ['bi_reader']}"), ("assay_table", "{}"), ("table", "{}")}

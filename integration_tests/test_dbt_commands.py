@@ -153,7 +153,10 @@ def test_scans_that_finish_together_are_all_stored(shop):
 
 
 @pytest.mark.one_engine
-@pytest.mark.parametrize("config", [{"+materialized": "table"}, {"+materialized": "view"}, {"+full_refresh": True}])
+@pytest.mark.parametrize(
+    "config",
+    [{"+materialized": "table"}, {"+materialized": "view"}, {"+full_refresh": True, "+materialized": "incremental"}],
+)
 def test_a_config_that_would_erase_history_is_refused(shop, config):
     before = history(shop)
     shop.configure(models={"assay": config})

@@ -174,10 +174,9 @@ def test_two_commands_and_five_lines_give_the_first_alert(shop):
     kept = """
   assay:
     history:
-      +materialized: incremental
-      +incremental_strategy: append
+      +materialized: assay_table
     marts:
-      +materialized: view""".replace("\n", "\r\n")
+      +materialized: assay_view""".replace("\n", "\r\n")
     expected = PROJECT.replace("*start\r\n", "*start\r\n  assay_targets: [dev]\r\n") + kept
     assert (shop / "dbt_project.yml").read_bytes().decode() == expected
 

@@ -223,7 +223,7 @@ def test_another_dbt_custom_naming_and_an_unmatched_selection(
     assert result.exit_code == 2
     assert '"raw.ordres" matches no scanned dataset. Did you mean "raw.orders"?' in result.stderr
     assert [checked["dataset"] for checked in json.loads(result.stdout)["check"]["datasets"]] == ["raw.orders"]
-    assert (tmp_path / "calls").read_text().split() == ["parse", "run"]
+    assert (tmp_path / "calls").read_text().split() == ["run-operation", "run"]
     assert len(project.engine.query("select * from assay_of_prod.assay_events")) == 1
 
 

@@ -76,7 +76,7 @@ def test_a_field_of_a_variant_is_text(scanned):
 def test_history_is_not_transient(scanned):
     """The emulator's catalog calls no table transient, so this reads the statements that made them."""
     kinds = {
-        model: re.search(r"create or replace\s+(transient\s+)?table", statement_of(scanned.project, model))[1]
+        model: re.search(r"create (?:or replace)?\s*(transient\s+)?table", statement_of(scanned.project, model))[1]
         for model in ("assay_history", "assay_events", "scan_close")
     }
     assert [model for model, is_transient in kinds.items() if is_transient] == ["scan_close"]

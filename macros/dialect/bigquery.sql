@@ -22,6 +22,9 @@
         ]'),
         'describe': assay._bigquery_describe,
         'table_stats': assay._bigquery_table_stats,
+        'relation_type': assay._bigquery_relation_type,
+        'view_definition': assay._bigquery_view_definition,
+        'finish_build': assay._bigquery_finish_build,
         'constant_rows': assay._bigquery_rows,
         'unpivot': assay._bigquery_unpivot,
         'statement_size': 800000,
@@ -126,4 +129,20 @@
         'select ' ~ (kept + ['assay_cell.*']) | join(', ') ~ ' from ' ~ from
         ~ ' cross join ' ~ assay._bigquery_unnest(['column_no', 'text_value', 'number_value'], cells) ~ ' as assay_cell'
     ) %}
+{% endmacro %}
+
+{# dbt lists a dataset as empty to a role that may not list its routines. Asking for one table needs no such right. #}
+{% macro _bigquery_relation_type(d, relation) %}
+    {%- if not adapter.get_columns_in_relation(relation) %} {%- do return(none) %} {%- endif %}
+    {%- do return('view' if assay._bigquery_view_definition(d, relation) else 'table') %}
+{% endmacro %}
+
+{% macro _bigquery_view_definition(d, view) %}
+    {%- set table = adapter.get_bq_table(view) %} {%- do return(table.view_query if table else none) %}
+{% endmacro %}
+
+{% macro _bigquery_finish_build(relation, started) %}
+    {%- for dataset in config.get('grant_access_to') or [] if relation.is_view %}
+        {%- do adapter.grant_access_to(relation, 'view', none, dataset) %}
+    {%- endfor %}
 {% endmacro %}

@@ -24,6 +24,10 @@
         ]'),
         'describe': assay._databricks_describe,
         'table_stats': assay._databricks_table_stats,
+        'relation_type': assay._databricks_relation_type,
+        'view_definition': assay._databricks_view_definition,
+        'documents_view_columns': true,
+        'finish_build': assay._databricks_finish_build if target.type == 'databricks' else none,
         'unpivot': assay._databricks_unpivot,
         'classes': assay._unicode_properties,
         'stored_table': dict(
@@ -97,4 +101,28 @@
         ~ '\n    from (select\n        ' ~ items | join(',\n        ') ~ '\n    from ' ~ from ~ ')'
         ~ '\n    unpivot include nulls ((text_value, number_value) for cell_no in (' ~ pairs | join(', ') ~ '))'
     ) %}
+{% endmacro %}
+
+{# The adapters take some errors for an empty schema. `like` has wildcards of its own, so names are compared here. #}
+{% macro _databricks_relation_type(d, relation) %}
+    {%- set catalog = ' in ' ~ assay._quoted(d.identifier, relation.database) if relation.database else '' %}
+    {%- set schemas = run_query('show schemas' ~ catalog).rows | map('first') | map('trim', '`') | map('lower') %}
+    {%- if relation.schema | lower not in schemas %} {%- do return(none) %} {%- endif %}
+    {%- set tables = run_query('show tables in ' ~ relation.without_identifier().render()).rows %}
+    {%- if relation.identifier | lower not in tables | map(attribute=1) | map('lower') %}
+        {%- do return(none) %}
+    {%- endif %}
+    {%- do return('view' if assay._databricks_view_definition(d, relation) else 'table') %}
+{% endmacro %}
+
+{% macro _databricks_view_definition(d, view) %}
+    {%- for row in run_query('describe table extended ' ~ view.render()).rows if row[0] == 'View Text' %}
+        {%- do return(row[1]) %}
+    {%- endfor %}
+    {%- do return(none) %}
+{% endmacro %}
+
+{# Rows are clustered only by `optimize`. #}
+{% macro _databricks_finish_build(relation, started) %}
+    {%- do apply_tags(relation, config.get('databricks_tags')) %} {%- do optimize(relation) if not relation.is_view %}
 {% endmacro %}

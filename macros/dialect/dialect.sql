@@ -7,6 +7,8 @@
     describe        macro (d, relation, expressions): [name, type] of each column, then of each expression
     table_stats     macro (d, relation): none for a view, else `rows`, `bytes` and `changed_at` (epoch seconds), each none
                     if unknown; `is_exact` if `rows` is no estimate; `required_filter` if a query needs one: SQL that all rows pass
+    relation_type   macro (d, relation): 'table', 'view', or none if it does not exist; never from dbt's cache
+    view_definition macro (d, view): a text that has the view's SQL in it, or none if that cannot be had
     classes         macro (): Unicode's letters, marks and digits in a regex
     contains        text, regex: whether the regex occurs in the text
     replace_all     text, regex, replacement
@@ -23,6 +25,13 @@
     has_digit_or_sign   text: whether it has a digit, @ or colon, where that is faster to tell than by a regex
     statement_size  how many characters of scans one statement takes; see `_staged`
     history_table   config of `assay_history` beyond `stored_table`, which is that of every stored table
+    has_transactions    whether dbt builds a model in one transaction, which must be open to be committed
+    replace_view    macro (view, select): the statement that changes a view and keeps what depends on it
+    remove_clone    view, a spare name: frees the name of a view that `dbt clone` made, and drops nothing else
+    view_follows_rename whether a user's view stays bound to a relation that is renamed, and is dropped with it
+    documents_view_columns  whether the statement that creates a view already has its columns' descriptions
+    start_build, finish_build   macro () and macro (relation, what the first returned): what the adapter's own
+                    materializations do before and after the statement
     hash_skips_null whether `row_hash`, a hash of several values, passes over those that are NULL
     cast_types      a type as `describe` names it, to the type that a cast must name to lose no digit
     fence           ends a subquery whose columns the planner would otherwise compute once for every use
@@ -87,6 +96,13 @@
         'before_scan': [],
         'history_table': none,
         'stored_table': {'incremental_strategy': 'append'},
+        'has_transactions': false,
+        'replace_view': get_create_view_as_sql,
+        'remove_clone': 'drop view {0}',
+        'view_follows_rename': false,
+        'documents_view_columns': false,
+        'start_build': none,
+        'finish_build': none,
     } %}
     {%- do dialect.update(assay['_' ~ name ~ '_dialect']()) %}
     {%- do return(dialect) %}

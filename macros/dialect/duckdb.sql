@@ -20,6 +20,10 @@
         ]'),
         'describe': assay._duckdb_describe,
         'table_stats': assay._duckdb_table_stats,
+        'relation_type': assay._duckdb_relation_type,
+        'view_definition': assay._duckdb_view_definition,
+        'replace_view': assay._duckdb_replace_view,
+        'has_transactions': true,
         'counts_by_column': true,
         'statement_size': 250000,
         'inline': 'not materialized',
@@ -55,4 +59,32 @@
         ~ ' and lower(table_name) = ' ~ assay._text(d, relation.identifier | lower)
     ).rows %}
     {%- do return({'rows': found[0][0], 'bytes': none, 'changed_at': none} if found else none) %}
+{% endmacro %}
+
+{% macro _duckdb_relation_type(d, relation) %}
+    {%- set query %}
+        select case table_type when 'VIEW' then 'view' else 'table' end
+        from system.information_schema.tables
+        where
+            lower(table_catalog) = {{ assay._text(d, relation.database | lower) }}
+            and lower(table_schema) = {{ assay._text(d, relation.schema | lower) }}
+            and lower(table_name) = {{ assay._text(d, relation.identifier | lower) }}
+    {%- endset %}
+    {%- do return(assay._first_value(query)) %}
+{% endmacro %}
+
+{% macro _duckdb_view_definition(d, view) %}
+    {%- set query %}
+        select sql
+        from duckdb_views()
+        where
+            lower(database_name) = {{ assay._text(d, view.database | lower) }}
+            and lower(schema_name) = {{ assay._text(d, view.schema | lower) }}
+            and lower(view_name) = {{ assay._text(d, view.identifier | lower) }}
+    {%- endset %}
+    {%- do return(assay._first_value(query)) %}
+{% endmacro %}
+
+{% macro _duckdb_replace_view(view, select) %}
+    {%- do return(get_create_view_as_sql(view, select).replace('create view ', 'create or replace view ', 1)) %}
 {% endmacro %}

@@ -20,6 +20,13 @@
         ]'),
         'describe': assay._postgres_describe,
         'table_stats': assay._postgres_table_stats,
+        'relation_type': assay._postgres_relation_type,
+        'view_definition': assay._postgres_view_definition,
+        'replace_view': assay._postgres_replace_view,
+        'remove_clone': 'do $assay$ begin drop view {0}; '
+            ~ 'exception when dependent_objects_still_exist then alter view {0} rename to "{1}"; end $assay$',
+        'view_follows_rename': true,
+        'has_transactions': true,
         'counts_by_column': true,
         'inline': 'not materialized',
         'classes': assay._unicode_ranges,
@@ -104,4 +111,37 @@
     {% endset %}
     {% set found = run_query(query).rows %}
     {% do return({'rows': found[0][0], 'bytes': found[0][1], 'changed_at': none} if found else none) %}
+{% endmacro %}
+
+{% macro _postgres_relation_type(d, relation) %}
+    {%- do return(assay._first_value(
+        "select case relkind when 'v' then 'view' else 'table' end from pg_class where oid = to_regclass("
+        ~ assay._text(d, relation.render()) ~ ')'
+    )) %}
+{% endmacro %}
+
+{% macro _postgres_view_definition(d, view) %}
+    {%- do return(assay._first_value('select pg_get_viewdef(to_regclass(' ~ assay._text(d, view.render()) ~ '))')) %}
+{% endmacro %}
+
+{# Postgres adds columns to a view only at its end, so those that it has keep their order. It drops and retypes none. #}
+{% macro _postgres_replace_view(view, select) %}
+    {%- set present = adapter.get_columns_in_relation(view) | map(attribute='name') | list %}
+    {%- set wanted = get_columns_in_query(select) %}
+    {%- set columns = [] %}
+    {%- for name in (present + wanted) | unique if name in wanted %}
+        {%- do columns.append(adapter.quote(name)) %}
+    {%- endfor %}
+    {%- set reordered = 'select ' ~ columns | join(', ') ~ ' from (' ~ select ~ ') as reordered' %}
+    {%- set statement = get_create_view_as_sql(view, reordered) %}
+    {%- set name = assay._text(assay._dialect(), view.render()) %}
+    do $assay$
+    begin
+        {{ statement.replace('create view ', 'create or replace view ', 1) }}
+    exception when invalid_table_definition then
+        raise exception using message = 'Postgres cannot change ' || {{ name }} || ' in place (' || sqlerrm
+            || '), so Assay has left it as it was. Save the definitions of your own views that read it, run `drop view '
+            || {{ name }} || ' cascade` and `dbt run --select package:assay`, and create yours again.';
+    end
+    $assay$
 {% endmacro %}

@@ -57,3 +57,8 @@
     {%- for pair in d.types if modules.re.match(pair[0], data_type | lower) %} {%- do return(pair[1]) %} {%- endfor %}
     {%- do return('other') %}
 {% endmacro %}
+
+{# Data: the first value that a query gives, or none if it gives no row. #}
+{% macro _first_value(query) %}
+    {%- set rows = run_query(query).rows %} {%- do return(rows[0][0] if rows else none) %}
+{% endmacro %}

@@ -24,6 +24,12 @@
         ]'),
         'describe': assay._snowflake_describe,
         'table_stats': assay._snowflake_table_stats,
+        'relation_type': assay._snowflake_relation_type,
+        'view_definition': assay._snowflake_view_definition,
+        'documents_view_columns': true,
+        'replace_view': assay._snowflake_replace_view,
+        'start_build': assay._snowflake_start_build,
+        'finish_build': assay._snowflake_finish_build,
         'unpivot': assay._snowflake_unpivot,
         'statement_size': 800000,
         'classes': assay._unicode_ranges,
@@ -78,14 +84,9 @@
 
 {# Data: what the catalog knows of a table. `last_altered` also moves on DDL and on Snowflake's own maintenance. #}
 {% macro _snowflake_table_stats(d, relation) %}
-    {%- set names = [] %}
-    {%- for part in ['schema', 'identifier'] %}
-        {%- do names.append(assay._text(d, relation[part] if relation.quote_policy[part] else relation[part] | upper)) %}
-    {%- endfor %}
     {%- set found = run_query(
-        'select row_count, bytes, date_part(epoch_second, last_altered) as changed_at from '
-        ~ relation.include(schema=false, identifier=false).render() ~ '.information_schema.tables'
-        ~ ' where table_schema = ' ~ names[0] ~ ' and table_name = ' ~ names[1] ~ " and table_type <> 'VIEW'"
+        'select row_count, bytes, date_part(epoch_second, last_altered) as changed_at '
+        ~ assay._snowflake_catalog_entry(d, relation, 'tables') ~ " and table_type <> 'VIEW'"
     ).rows %}
     {%- do return({'rows': found[0][0], 'bytes': found[0][1], 'changed_at': found[0][2], 'is_exact': true} if found else none) %}
 {% endmacro %}
@@ -104,3 +105,37 @@
         ~ ' from ' ~ from ~ ') as packed,\n    lateral flatten(input => packed.assay_cells) as cell'
     ) %}
 {% endmacro %}
+
+{% macro _snowflake_relation_type(d, relation) %}
+    {%- do return(assay._first_value(
+        "select iff(table_type = 'VIEW', 'view', 'table') " ~ assay._snowflake_catalog_entry(d, relation, 'tables')
+    )) %}
+{% endmacro %}
+
+{% macro _snowflake_view_definition(d, view) %}
+    {%- do return(assay._first_value('select view_definition ' ~ assay._snowflake_catalog_entry(d, view, 'views'))) %}
+{% endmacro %}
+
+{# SQL: the `from` and `where` that find a relation in one view of its database's information schema. #}
+{% macro _snowflake_catalog_entry(d, relation, catalog_view) %}
+    {%- set names = [] %}
+    {%- for part in ['schema', 'identifier'] %}
+        {%- set name = relation[part] if relation.quote_policy[part] else relation[part] | upper %}
+        {%- do names.append(assay._text(d, name)) %}
+    {%- endfor %}
+    {%- do return(
+        'from ' ~ relation.include(schema=false, identifier=false).render() ~ '.information_schema.' ~ catalog_view
+        ~ ' where table_schema = ' ~ names[0] ~ ' and table_name = ' ~ names[1]
+    ) %}
+{% endmacro %}
+
+{# A replaced view loses its grants unless they are copied. #}
+{% macro _snowflake_replace_view(view, select) %}
+    {%- set head, tail = get_create_view_as_sql(view, select).split(select, 1) %}
+    {%- set copying = head if config.get('copy_grants') else head.rsplit('as (', 1) | join('copy grants as (') %}
+    {%- do return(copying ~ select ~ tail) %}
+{% endmacro %}
+
+{% macro _snowflake_start_build() %} {%- do return(set_query_tag()) %} {% endmacro %}
+
+{% macro _snowflake_finish_build(relation, query_tag) %} {%- do unset_query_tag(query_tag) %} {% endmacro %}

@@ -3,7 +3,7 @@
     views    this target's own `assay_metrics`, `assay_scans`, `assay_alerts` and `assay_events`
     oldest   SQL: the time before which a scan is stale
     scans    SQL: the last scan of each of the model's datasets (or of `dataset`), with `is_stale`; one row of NULLs if there is none
-  The views come from the graph, and the scan model depends on them: `dbt build` holds a model back only for a test
+  The test has no `ref` to the views; the scan model depends on them. `dbt build` holds a model back only for a test
   whose every parent is upstream of it.
 #}
 {% macro _gate(d, test_name, dataset, max_age) %}
@@ -16,8 +16,11 @@
 
     {% set views = {} %}
     {% for name in ['metrics', 'scans', 'alerts', 'events'] %}
-        {% do views.update({name: graph.nodes['model.assay.assay_' ~ name].relation_name}) %}
+        {% do views.update({name: assay._own_relation('assay_' ~ name).render()}) %}
     {% endfor %}
+    {% if assay._may_read() and not assay._history_table() %}
+        {% do return(assay._fail(model.name, 'there is no scan to judge, because ' ~ assay._no_history())) %}
+    {% endif %}
     {#- A dataset that has left the group is no longer its concern. `scan_source` has no edges to its tables. #}
     {% set ids = [] %}
     {% for id in node.depends_on.nodes if not id.startswith('model.assay.') %} {% do ids.append(id) %} {% endfor %}

@@ -17,10 +17,9 @@ from dbt_assay.dbt_cli.invocation import Invocation
 from dbt_assay.jobs.job import WAITING
 from dbt_assay.jobs.turn import Turn
 from dbt_assay.warehouse.connection import Warehouse, connect, load_config
-from dbt_assay.warehouse.dialect import Location
 from dbt_assay.warehouse.engines import dialect_of
 from dbt_assay.warehouse.format import HISTORY, require_known_format
-from dbt_assay.warehouse.location import locate
+from dbt_assay.warehouse.location import PLACES_MACRO, Places, default_places, logged_places, overrides_naming
 
 LOCK_POLL_SECONDS = 0.2
 
@@ -30,7 +29,7 @@ class Target:
         self.invocation, self.progress = invocation, progress
         self._executable = executable
         self._runtime: RuntimeConfig | None = None
-        self._locations: dict[str, Location] = {}
+        self._places: Places | None = None
 
     @property
     def runtime(self) -> RuntimeConfig:
@@ -41,7 +40,7 @@ class Target:
 
     @property
     def is_located(self) -> bool:
-        return bool(self._locations)
+        return self._places is not None
 
     @property
     def is_exclusive(self) -> bool:
@@ -71,14 +70,22 @@ class Target:
     def connect(self) -> Iterator[Warehouse]:
         """Waits for the turn on DuckDB, and refuses a history of an unknown format."""
         self._runtime = load_config(self.invocation)
-        locations = self._located()
-        with self._admitted(), connect(self._runtime, locations) as warehouse:
-            require_known_format(warehouse)
-            yield warehouse
+        places = self._located()
+        with self._admitted():
+            with connect(self._runtime, places.models) as warehouse:
+                if all(warehouse.owner(marker) in owners for marker, owners in places.owners.items()):
+                    require_known_format(warehouse)
+                    yield warehouse
+                    return
+            # A history has changed hands since the places were found.
+            self._places = self._ask_places()
+            with connect(self._runtime, self._places.models) as warehouse:
+                require_known_format(warehouse)
+                yield warehouse
 
     def connect_beside_dbt(self) -> AbstractContextManager[Warehouse]:
         """Leaves dbt's global state alone. For a target that `is_located`, and not `is_exclusive`."""
-        return connect(self.runtime, self._locations)
+        return connect(self.runtime, self._located().models)
 
     def turn(self) -> AbstractContextManager[None]:
         """Waits until no job runs from this folder, and lets none start during the block."""
@@ -96,7 +103,7 @@ class Target:
         if not dialect_of(self.runtime.credentials.type).has_locks:
             yield
             return
-        history = self._located()[HISTORY]
+        history = self._located().models[HISTORY]
         key = int(digest(history.schema, history.identifier, purpose)[:15], 16)
         with self.connect_beside_dbt() as warehouse:
             if not warehouse.try_lock(key):
@@ -109,8 +116,12 @@ class Target:
     def _admitted(self) -> AbstractContextManager[None]:
         return self.turn() if self.is_exclusive else nullcontext()
 
-    def _located(self) -> dict[str, Location]:
+    def _located(self) -> Places:
         """May run dbt, so not for use while connected, the first time."""
-        if not self._locations:
-            self._locations = locate(self.runtime, self.nodes)
-        return self._locations
+        if self._places is None:
+            self._places = self._ask_places() if overrides_naming(self.runtime) else default_places(self.runtime)
+        return self._places
+
+    def _ask_places(self) -> Places:
+        self.progress("Asking dbt where the history is")
+        return logged_places(manifest.run_macro(self, PLACES_MACRO))

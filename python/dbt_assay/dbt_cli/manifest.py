@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 from dbt.config.runtime import RuntimeConfig
 
 from dbt_assay.config.scope import covers_dataset
+from dbt_assay.dbt_cli.command import DbtOutcome
 from dbt_assay.errors import AssayError
 
 if TYPE_CHECKING:
@@ -117,6 +118,12 @@ def select(target: "Target", selectors: Sequence[str]) -> tuple[set[str], list[s
         run(target, ["ls", *(f"--select={selector}" for selector in selectors), *output, *places])
         log = Path(directory, "dbt.log").read_text(encoding="utf-8")
     return {json.loads(line)["unique_id"] for line in _LISTED.findall(log)}, _UNMATCHED.findall(log)
+
+
+def run_macro(target: "Target", macro: str) -> DbtOutcome:
+    """Leaves the project's own artifacts alone, which `dbt retry` reads."""
+    with _apart(target.runtime) as directory:
+        return target.dbt(["run-operation", macro, "--target-path", directory], target.invocation)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from dbt_assay.onboarding.yaml_text import flow
 
 _FILE = "dbt_project.yml"
 _VAR = "assay_targets"
+_MATERIALIZATIONS = {"history": "assay_table", "marts": "assay_view"}  # By folder of the package.
 
 
 def allow_target(config: RuntimeConfig, has_scans: bool, changes: Changes, result: InitResult) -> None:
@@ -36,22 +37,12 @@ def allow_target(config: RuntimeConfig, has_scans: bool, changes: Changes, resul
 
 
 def protect_package(manifest: Manifest, changes: Changes, result: InitResult) -> None:
-    """A config for all models reaches the package's too, where it would rebuild history or freeze the views."""
+    """A `+materialized` for all models reaches the package's too, where it would rebuild history."""
     models = [node for node in manifest.datasets.values() if node["package_name"] == PACKAGE]
-    for folder, required in _required_configs(manifest.content["metadata"]["adapter_type"]).items():
+    for folder, wanted in _MATERIALIZATIONS.items():
         written = ((changes.content(_FILE).get("models") or {}).get(PACKAGE) or {}).get(folder) or {}
-        for key, wanted in required.items():
-            is_overridden = any(node["config"][key] != wanted for node in models if node["fqn"][1] == folder)
-            if is_overridden and not {key, f"+{key}"} & written.keys():
-                changes.set(_FILE, ["models", PACKAGE, folder, f"+{key}"], wanted)
-                setting = f"+{key}: {flow(wanted)} for the package's {folder}"
-                result.changes.append(f"Set {setting} in {_FILE}, since your config for all models would reach them.")
-
-
-def _required_configs(adapter: str) -> dict[str, dict[str, object]]:
-    """By folder of the package, as macros/history/stored_table.sql has them. BigQuery has no `append`."""
-    strategy = "merge" if adapter == "bigquery" else "append"
-    return {
-        "history": {"materialized": "incremental", "full_refresh": False, "incremental_strategy": strategy},
-        "marts": {"materialized": "view"},
-    }
+        is_overridden = any(node["config"]["materialized"] != wanted for node in models if node["fqn"][1] == folder)
+        if is_overridden and not {"materialized", "+materialized"} & written.keys():
+            changes.set(_FILE, ["models", PACKAGE, folder, "+materialized"], wanted)
+            setting = f"+materialized: {wanted} for the package's {folder}"
+            result.changes.append(f"Set {setting} in {_FILE}, since your config for all models would reach them.")

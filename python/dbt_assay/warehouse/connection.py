@@ -19,10 +19,11 @@ from dbt_common.events.event_manager_client import cleanup_event_logger
 
 from dbt_assay.dbt_cli.command import release_database_files
 from dbt_assay.dbt_cli.invocation import Invocation
-from dbt_assay.errors import WarehouseError
+from dbt_assay.errors import NoHistoryError, WarehouseError
 from dbt_assay.warehouse.dialect import Dialect, Location, Value
 from dbt_assay.warehouse.engines import dialect_of
 from dbt_assay.warehouse.frames import Columns
+from dbt_assay.warehouse.location import VIEWS
 
 
 @dataclass(frozen=True)
@@ -30,23 +31,28 @@ class Warehouse:
     adapter: Any
     dialect: Dialect
     locations: dict[str, Location]
-    _listings: dict[tuple[str | None, str], set[str]] = field(default_factory=dict)
+    _listings: dict[tuple[str | None, str], dict[str, bool]] = field(default_factory=dict)
 
     def relation(self, model: str) -> str:
-        """One of the package's models, quoted as dbt quotes it."""
-        location = self.locations[model]
-        relation = self.adapter.Relation.create(
-            location.database, location.schema, location.identifier, quote_policy=self.adapter.config.quoting
-        )
-        return str(relation.render())
+        """One of the package's models, quoted as dbt quotes it. A table that is only a view of another is refused."""
+        name = self._rendered(self.locations[model])
+        if self._is_clone(model):
+            raise NoHistoryError(
+                f'The target "{self.adapter.config.target_name}" has no history of its own: {name} is a view, as '
+                "`dbt clone` leaves it, and leads to another target's. Run `assay scan` first."
+            )
+        return name
 
     def exists(self, model: str) -> bool:
+        """A view in the place of a table does not count."""
         location = self.locations[model]
-        schema = (location.database, location.schema)
-        if schema not in self._listings:
-            with _reporting(f"Cannot list the schema {location.schema}"):
-                self._listings[schema] = self.dialect.relations(self.adapter, *schema)
-        return location.identifier.lower() in self._listings[schema]
+        return location.identifier.lower() in self._listing(location) and not self._is_clone(model)
+
+    def owner(self, marker: Location) -> str | None:
+        """The target that a marker table names; None if there is no such table."""
+        if marker.identifier.lower() not in self._listing(marker):
+            return None
+        return ", ".join(self.select({"owner_identity": "text"}, f"from {self._rendered(marker)}")["owner_identity"])
 
     def select(self, columns: Columns, rest: str) -> pd.DataFrame:
         """Runs `select <columns> <rest>`."""
@@ -84,6 +90,23 @@ class Warehouse:
         except Exception:
             self._recover()
             return []
+
+    def _rendered(self, location: Location) -> str:
+        relation = self.adapter.Relation.create(
+            location.database, location.schema, location.identifier, quote_policy=self.adapter.config.quoting
+        )
+        return str(relation.render())
+
+    def _is_clone(self, model: str) -> bool:
+        location = self.locations[model]
+        return model not in VIEWS and self._listing(location).get(location.identifier.lower(), False)
+
+    def _listing(self, location: Location) -> dict[str, bool]:
+        schema = (location.database, location.schema)
+        if schema not in self._listings:
+            with _reporting(f"Cannot list the schema {location.schema}"):
+                self._listings[schema] = self.dialect.relations(self.adapter, *schema)
+        return self._listings[schema]
 
     def _recover(self) -> None:
         with _reporting("The warehouse stopped answering"):

@@ -55,12 +55,12 @@ class Dialect:
         """The result of a query that selects `columns`."""
         return to_frame(self.execute(adapter, sql, fetch=True), columns)
 
-    def relations(self, adapter: Any, database: str | None, schema: str) -> set[str]:
-        """The tables and views of a schema, in lower case; none if there is no such schema."""
-        sql = f"""select lower(table_name) from information_schema.tables
+    def relations(self, adapter: Any, database: str | None, schema: str) -> dict[str, bool]:
+        """A schema's tables and views in lower case, and whether each is a view; none if there is no such schema."""
+        sql = f"""select lower(table_name), table_type from information_schema.tables
             where lower(table_catalog) = lower({self.literal(database)})
                 and lower(table_schema) = lower({self.literal(schema)})"""
-        return {name for (name,) in self.execute(adapter, sql, fetch=True)}
+        return {name: kind == "VIEW" for name, kind in self.execute(adapter, sql, fetch=True)}
 
     def quote_text(self, text: str) -> str:
         return "'" + text.replace("'", "''") + "'"

@@ -1,34 +1,55 @@
 """Where a target keeps the package's tables and views."""
 
+import json
 import re
-from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from dbt.config.runtime import RuntimeConfig
 
+from dbt_assay.dbt_cli.command import DbtOutcome
 from dbt_assay.errors import AssayError
 from dbt_assay.warehouse.dialect import Location
 
 JOBS = "assay_jobs"
 _VIEWS = ("scans", "observations", "metrics", "health", "columns", "values", "patterns", "rule_results")
-MODELS = (JOBS, "assay_history", "assay_events", *(f"assay_{view}" for view in _VIEWS))
+VIEWS = tuple(f"assay_{view}" for view in _VIEWS)
+MODELS = (JOBS, "assay_history", "assay_events", *VIEWS)
+PLACES_MACRO = "assay._log_places"
 NOT_INSTALLED = "The assay package is not installed in this project. Add it to packages.yml and run `dbt deps`."
 
 _NAMING_MACRO = re.compile(rb"macro\s+\w*generate_(schema|database|alias)_name")
 _NAMING_KEYS = {"schema", "database", "alias", "catalog", "project", "dataset"}
 
 
-def locate(config: RuntimeConfig, parse_nodes: Callable[[], Mapping[str, Any]]) -> dict[str, Location]:
-    """By dbt's default naming where the project leaves that alone; otherwise dbt parses the project and says."""
-    if not overrides_naming(config):
-        credentials = config.credentials
-        return {model: Location(credentials.database, f"{credentials.schema.strip()}_assay", model) for model in MODELS}
-    nodes = parse_nodes()
-    found = {model: nodes.get(f"model.assay.{model}", {}) for model in MODELS}
-    if not all(found.values()):
+@dataclass(frozen=True)
+class Places:
+    """Where each model is. That holds while each marker table names one of the given owners (None: no such table)."""
+
+    models: dict[str, Location]
+    owners: dict[Location, list[str | None]]
+
+
+def default_places(config: RuntimeConfig) -> Places:
+    """By dbt's own naming, under which no target shares a place."""
+    database, schema = config.credentials.database, f"{config.credentials.schema.strip()}_assay"
+    models = {model: Location(database, schema, model) for model in MODELS}
+    return Places(models, {Location(database, schema, "assay_history_owner"): [None]})
+
+
+def logged_places(outcome: DbtOutcome) -> Places:
+    """As the package decides them, from a run of `PLACES_MACRO`."""
+    if any("could not find a macro" in error for error in outcome.errors):
+        raise AssayError(f"{NOT_INSTALLED} If it is installed, update it to the runner's release.")
+    if outcome.errors:
+        raise AssayError("\n".join(["dbt could not tell where the history is:", *outcome.errors]))
+    logged = json.loads(outcome.logged("places")[0])
+    if not logged["models"].keys() >= set(MODELS):
         raise AssayError(f"{NOT_INSTALLED} If it is installed, enable its models.")
-    return {model: Location(node["database"], node["schema"], node["alias"]) for model, node in found.items()}
+    return Places(
+        {model: Location(**logged["models"][model]) for model in MODELS},
+        {Location(**marker["location"]): marker["owners"] for marker in logged["markers"]},
+    )
 
 
 def overrides_naming(config: RuntimeConfig) -> bool:

@@ -24,14 +24,15 @@ class BigQuery(Dialect):
         _, rows = adapter.connections.raw_execute(sql)
         return [row.values() for row in rows] if fetch else []
 
-    def relations(self, adapter: Any, database: str | None, schema: str) -> set[str]:
+    def relations(self, adapter: Any, database: str | None, schema: str) -> dict[str, bool]:
         """From the API, which is free. The adapter's own listing would take a lack of access for an empty dataset."""
         client = adapter.connections.get_thread_connection().handle
         try:
-            return {table.table_id.lower() for table in client.list_tables(f"{database}.{schema}")}
+            tables = client.list_tables(f"{database}.{schema}")
+            return {table.table_id.lower(): table.table_type == "VIEW" for table in tables}
         except Exception as error:
             if getattr(error, "code", None) == HTTPStatus.NOT_FOUND:
-                return set()
+                return {}
             raise
 
     def quote_text(self, text: str) -> str:

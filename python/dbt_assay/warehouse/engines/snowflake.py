@@ -19,12 +19,12 @@ class Snowflake(Dialect):
     def commit(self, adapter: Any) -> None:
         self.execute(adapter, "commit", fetch=False)
 
-    def relations(self, adapter: Any, database: str | None, schema: str) -> set[str]:
+    def relations(self, adapter: Any, database: str | None, schema: str) -> dict[str, bool]:
         """Each database has an information schema of its own, and history may lie outside the profile's."""
         catalog = adapter.Relation.create(database, quote_policy=adapter.config.quoting).render()
-        sql = f"""select lower(table_name) from {catalog}.information_schema.tables
+        sql = f"""select lower(table_name), table_type from {catalog}.information_schema.tables
             where table_schema in {self.list([schema, schema.upper()])}"""
-        return {name for (name,) in self.execute(adapter, sql, fetch=True)}
+        return {name: kind == "VIEW" for name, kind in self.execute(adapter, sql, fetch=True)}
 
     def quote_text(self, text: str) -> str:
         return super().quote_text(text.translate(_ESCAPES))
