@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
+from dbt_assay.config.scope import covers_dataset
 from dbt_assay.jobs.job import Job
 from dbt_assay.server.refusals import Forbidden, NotFound, Refusal, Unavailable
 from dbt_assay.server.roles import Role, User
@@ -37,7 +38,8 @@ class Access:
     def selection(self, least: Role, datasets: Iterable[str]) -> list[str]:
         """Names from a request, once they are known to be datasets on which the user has this role."""
         names = sorted(set(map(self.view.dataset, datasets)))
-        self.require(least, names)
+        # A name also selects the numbered versions of its model, which may belong to another project.
+        self.require(least, (name for name in self.whole.overview.selected if covers_dataset(name, names)))
         if any("*" in name or len(name.split()) > 1 for name in names):
             raise Refusal("A name with a space or * in it would select other datasets too.")
         return names
