@@ -17,8 +17,8 @@ import dbt_assay
 import duckdb
 import pandas as pd
 import yaml
-from dbt_assay.alerts import Alert
-from dbt_assay.dbt_cli.package import copy_package
+from dbt_assay.dbt.package import copy_package
+from dbt_assay.model.alerts import Alert
 
 from benchmarks.measure import execute, progress
 from benchmarks.peers import CACHE

@@ -9,7 +9,7 @@ import dbt_assay
 import pytest
 from click.testing import CliRunner
 from dbt_assay.cli import main
-from dbt_assay.life.storage import store
+from dbt_assay.services.decisions.storage import store
 
 from integration_tests.harness.project import Project
 from integration_tests.harness.table import Table
@@ -130,13 +130,17 @@ def test_an_excluded_scan_is_listed_and_can_be_included_again(story: dict[str, A
 @pytest.mark.usefixtures("story")
 def test_accuracy_is_the_last_checks_and_100_without_a_custom_metric(project: Project) -> None:
     runner = dbt_assay.Project(project.directory)
-    with runner._open() as (warehouse, overview):
-        store(warehouse, overview, [replace(overview.state.checked["raw.odd"], accuracy={"at": 10, "shop": 10})])
-    with runner._open() as (warehouse, overview):
+    with runner.context.open() as (warehouse, project_state):
+        store(
+            warehouse,
+            project_state,
+            [replace(project_state.events.checked["raw.odd"], accuracy={"at": 10, "shop": 10})],
+        )
+    with runner.context.open() as (warehouse, project_state):
         shop = max(row["column_name"] for row in project.rows("assay_columns", dataset="raw.odd"))
-        store(warehouse, overview, [replace(overview.state.checked["raw.odd"], accuracy={shop: 50})])
-    with runner._open() as (_, overview):
-        assert overview.state.checked["raw.odd"].accuracy == {shop: 50}
+        store(warehouse, project_state, [replace(project_state.events.checked["raw.odd"], accuracy={shop: 50})])
+    with runner.context.open() as (_, project_state):
+        assert project_state.events.checked["raw.odd"].accuracy == {shop: 50}
     assert sorted(row["accuracy"] for row in project.rows("assay_columns", dataset="raw.odd")) == [50, 100]
     health = {row["dataset"]: row["accuracy"] for row in project.rows("assay_health")}
     assert (health["raw.odd"], health["report"]) == (75, 100)

@@ -4,9 +4,9 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 import dbt_assay
-from dbt_assay.alerts import Alert
-from dbt_assay.notify.records import Delivery, Receipts, Ticket
-from dbt_assay.warehouse.events import append_events, read_closings, read_state
+from dbt_assay.model.alerts import Alert
+from dbt_assay.model.deliveries import Delivery, Receipts, Ticket
+from dbt_assay.store.events import append_events, read_closings, read_state
 
 from integration_tests.harness.project import Project
 
@@ -23,7 +23,7 @@ def test_the_newest_delivery_to_each_channel_is_read_back(project: Project) -> N
     receipts = Receipts("it's", r'{"#a": {"text": "\n\u00e9"}}')
     with dbt_assay.Project(
         project.directory, profiles_dir=project.directory, in_process=True
-    )._target.connect() as warehouse:
+    ).context.target.connect() as warehouse:
         for changes in ([alert, waiting, other], [alert.resolved("recovered"), sent, ticket, receipts]):
             append_events(warehouse, read_state(warehouse, {}), changes, {}, NOW)
         state, closings = read_state(warehouse, {}), read_closings(warehouse)

@@ -7,7 +7,7 @@ from functools import cache
 import dbt_assay
 import pyarrow as pa
 import pyarrow.parquet as pq
-from dbt_assay.target import Target
+from dbt_assay.services.target import Target
 
 from integration_tests.harness.table import Table
 

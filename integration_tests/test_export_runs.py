@@ -13,10 +13,10 @@ import pyarrow.parquet as pq
 import pytest
 from click.testing import CliRunner
 from dbt_assay.cli import main
-from dbt_assay.export import parquet, stores, writing
-from dbt_assay.export.location import Location
-from dbt_assay.export.readers.duckdb import UNLOAD_SETTINGS
-from dbt_assay.target import Target
+from dbt_assay.services.export import parquet, stores, writing
+from dbt_assay.services.export.location import Location
+from dbt_assay.services.target import Target
+from dbt_assay.store.readers.duckdb import UNLOAD_SETTINGS
 from pyarrow import fs
 
 from integration_tests.harness.project import Project
@@ -51,7 +51,7 @@ def built(project: Project) -> Iterator[None]:
     project.model("kept", "select * from {{ ref('split') }}", materialized="table")
     project.run(*MODELS, "split+")
     # The project does not change, so one parse serves every command.
-    nodes = dbt_assay.Project(project.directory, profiles_dir=project.directory, in_process=True)._target.nodes()
+    nodes = dbt_assay.Project(project.directory, profiles_dir=project.directory, in_process=True).context.target.nodes()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Target, "nodes", lambda target: nodes)
         yield

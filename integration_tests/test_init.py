@@ -12,8 +12,8 @@ import pytest
 import yaml
 from click.testing import CliRunner
 from dbt_assay.cli import main
-from dbt_assay.dbt_cli import package as dbt_package
-from dbt_assay.onboarding import installing
+from dbt_assay.dbt import package as dbt_package
+from dbt_assay.services.init import installing
 
 from integration_tests.harness.project import ROOT, copy_package
 
@@ -95,8 +95,8 @@ def init(folder, *arguments):
 
 
 def dbt(folder, *command):
-    from dbt_assay.dbt_cli.command import run_dbt
-    from dbt_assay.dbt_cli.invocation import Invocation
+    from dbt_assay.dbt.command import run_dbt
+    from dbt_assay.dbt.invocation import Invocation
 
     assert not run_dbt(command, Invocation.resolve(folder, folder, None, None), None, lambda step: None).errors
 

@@ -10,8 +10,8 @@ import dbt_assay
 import pytest
 from click.testing import CliRunner
 from dbt_assay.cli import main
-from dbt_assay.investigation.stored import stored_investigations
-from dbt_assay.privacy import Privacy
+from dbt_assay.model.privacy import Privacy
+from dbt_assay.services.investigate.stored import stored_investigations
 
 from integration_tests.harness.project import ROOT
 from integration_tests.harness.table import Table
@@ -121,7 +121,7 @@ def test_a_column_agrees_with_the_oracle_live_and_stored(runner):
         {"id": str(number), "made": text.canonical(ORDERS.rows[number][1]), "code": CODES[number]} for number in ids
     ]
 
-    with runner._target.connect() as warehouse:
+    with runner.context.target.connect() as warehouse:
         stored = stored_investigations(warehouse, ["raw.orders", "unscanned"], Privacy())
     columns = {column.column_name: column for column in stored["raw.orders"]}
     assert_agrees(columns["code"], list(FLAGS)[:4], ["no_word"])  # A scan tries no lookup on its top values.
@@ -250,7 +250,7 @@ def test_the_manual_s_examples(project, runner, monkeypatch):
 
 @one_engine
 def test_views_of_an_earlier_release_ask_for_a_scan(runner):
-    with runner._target.connect() as warehouse:
+    with runner.context.target.connect() as warehouse:
         # Never committed, so the view is as it was afterwards.
         view = warehouse.relation("assay_values")
         assert not warehouse.refusal(f"drop view {view}; create view {view} as select 'x' as dataset, 'y' as value")

@@ -18,11 +18,11 @@ import yaml
 from click.testing import CliRunner, Result
 from croniter import croniter
 from dbt_assay.cli import main
-from dbt_assay.dbt_cli.command import own_script
-from dbt_assay.jobs import running
+from dbt_assay.dbt.command import own_script
 from dbt_assay.jobs.job import Job
 from dbt_assay.jobs.local import Journal, LocalJobs
-from dbt_assay.warehouse.jobs import STORED_COLUMNS
+from dbt_assay.services.jobs import running
+from dbt_assay.store.jobs import STORED_COLUMNS
 
 from integration_tests.harness.project import ROOT, Project
 from integration_tests.harness.server import until
@@ -122,7 +122,7 @@ def test_cancel_stops_the_query(
     monkeypatch.setattr(running, "WAREHOUSE_POLL_SECONDS", 0.3)
     is_postgres, folder = project.engine.name == "postgres", project.directory
     if place == "elsewhere":
-        monkeypatch.setattr("dbt_assay.base.project_dbt", lambda: str(own_script("dbt")))
+        monkeypatch.setattr("dbt_assay.services.context.project_dbt", lambda: str(own_script("dbt")))
         folder = tmp_path
         for name in ("dbt_project.yml", "profiles.yml"):
             shutil.copy(project.directory / name, folder)

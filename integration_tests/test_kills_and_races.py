@@ -80,7 +80,7 @@ def test_killed_checks_lose_no_alert_and_make_one_ticket(project: Project, world
     start(project, 2.2, "check", fatal=after_statement("'incident'")).ends_with(KILLED)
     assert project.rows("assay_alerts") == []
     # This one dies while it has the turn to send, with a ticket made and not yet linked.
-    start(project, 2.2, "check", fatal=Fatal("dbt_assay.notify.jira.client", "Client.create")).ends_with(KILLED)
+    start(project, 2.2, "check", fatal=Fatal("dbt_assay.channels.jira.client", "Client.create")).ends_with(KILLED)
     today = runner(project, 2.2)
     assert [alert.policy for alert in today.check().open_alerts] == ["filled"]
     assert (len(world.hook.requests), list(world.site.issues)) == (1, [ticket.key for ticket in today.tickets()])
@@ -103,7 +103,7 @@ def test_a_killed_export_publishes_whole_partitions_and_two_at_once_add_the_rest
     project: Project, world: World, tmp_path: Path
 ) -> None:
     command = ("export", "parts", str(tmp_path))
-    start(project, 2.2, *command, fatal=Fatal("dbt_assay.export.stores", "Folder.publish")).ends_with(KILLED)
+    start(project, 2.2, *command, fatal=Fatal("dbt_assay.services.export.stores", "Folder.publish")).ends_with(KILLED)
     published = list(tmp_path.glob("parts/assay_scan_date=*/*/*.parquet"))
     assert [pq.read_table(path).num_rows for path in published] == [1]
     elsewhere = world.other if project.engine.name == "postgres" else None

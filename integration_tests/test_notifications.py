@@ -9,7 +9,7 @@ from typing import Any
 import pytest
 from click.testing import CliRunner
 from dbt_assay.cli import main
-from dbt_assay.warehouse.connection import Warehouse
+from dbt_assay.store.connection import Warehouse
 
 from integration_tests.harness.project import Project
 from integration_tests.harness.table import Table

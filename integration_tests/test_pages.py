@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 from dbt_assay import Project
 from dbt_assay.demo import run_demo
-from dbt_assay.life.storage import store
-from dbt_assay.notify.records import LINKED, Ticket
-from dbt_assay.report import content
+from dbt_assay.model.deliveries import LINKED, Ticket
+from dbt_assay.services.decisions.storage import store
+from dbt_assay.services.report import content
 from playwright.sync_api import expect
 
 from integration_tests.harness.browser import chart_of, chromium, rows_of, settle, watched_page
@@ -54,8 +54,8 @@ def runner(tmp_path_factory):
     ticket = Ticket(
         channel="jira", incident_id=incident_id, dataset="routes", status=LINKED, sent_at=datetime.now(UTC), receipt=""
     )
-    with runner._open() as (warehouse, overview):
-        store(warehouse, overview, [replace(ticket, ticket_key="DQ-7", ticket_url="https://jira.example/DQ-7")])
+    with runner.context.open() as (warehouse, project_state):
+        store(warehouse, project_state, [replace(ticket, ticket_key="DQ-7", ticket_url="https://jira.example/DQ-7")])
     return runner
 
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import pytest
 from dbt_assay.cli import retention
-from dbt_assay.life.storage import store, with_settle
-from dbt_assay.notify.records import Receipts
-from dbt_assay.retention import marks
-from dbt_assay.warehouse.connection import Warehouse
-from dbt_assay.warehouse.history import read_extent
+from dbt_assay.model import forgotten
+from dbt_assay.model.deliveries import Receipts
+from dbt_assay.services.decisions.storage import store, with_settle
+from dbt_assay.store.connection import Warehouse
+from dbt_assay.store.history import read_extent
 
 from integration_tests.harness.project import Project
 from integration_tests.harness.stored import VIEWS, assay, day, everything, mentions, ordered, runner
@@ -98,10 +98,10 @@ def restore(project: Project, receivers: tuple[HttpServer, HttpServer]) -> Calla
             today.switch("schema_drift", "raw.months", on=False)
     (alert,) = today.alerts("raw.people")
     today.acknowledge(alert.alert_id, "raw.people")
-    with today._open() as (warehouse, overview):
+    with today.context.open() as (warehouse, project_state):
         for text in ("Quixote in raw.people", "Panza"):
             messages = [{"blocks": [{"text": each}], "shown": [], "open": {}} for each in (text, "Toboso")]
-            store(warehouse, overview, [Receipts("slack", json.dumps({"#data": {"messages": messages}}))])
+            store(warehouse, project_state, [Receipts("slack", json.dumps({"#data": {"messages": messages}}))])
     project.append(orders(61, 62))
     project.load(arriving(62))
     saved = shutil.copy(project.engine.path, project.directory / "saved")
@@ -116,10 +116,12 @@ def restored(restore: Callable[[], None]) -> None:
 def known(project: Project) -> dict[str, Any]:
     """All that the runner goes by, less the alerts that ended long ago."""
     today = runner(project, NOW)
-    with today._open() as (warehouse, overview):
-        state, settle = overview.state, with_settle(warehouse, overview).settle
+    with today.context.open() as (warehouse, project_state):
+        state, settle = project_state.events, with_settle(warehouse, project_state).settle
     recent = [
-        alert for alert in overview.all_alerts if alert.is_open or alert.last_observed_at > overview.now - 20 * DAY
+        alert
+        for alert in project_state.all_alerts
+        if alert.is_open or alert.last_observed_at > project_state.now - 20 * DAY
     ]
     ids = {alert.alert_id for alert in recent}
     return {
@@ -294,14 +296,14 @@ def test_forgotten_values_are_gone_and_their_return_is_no_drift(
     assert today.check().raised == []
     # It is the mark that keeps the check quiet.
     shutil.copy(unchecked, project.engine.path)
-    monkeypatch.setattr(marks, "_SERIES", "another key")
+    monkeypatch.setattr(forgotten, "_SERIES", "another key")
     assert "top_values_drift" in {alert.policy for alert in today.check().raised}
 
 
 def test_a_forgotten_column_is_gone_wherever_that_stops_and_its_return_is_no_drift(project: Project) -> None:
     today = runner(project, NOW)
-    nodes = today._target.nodes()
-    today._target.nodes = lambda: nodes
+    nodes = today.context.target.nodes()
+    today.context.target.nodes = lambda: nodes
     others = ordered(project.rows("assay_metrics", column_name="maker", segment=None))
     assert "`exclude: [price]`" in today.forget(column="price", dry_run=True).notes[0]
     assert cut_short(project, lambda: today.forget(column="price"), lambda: None) > 5
@@ -344,7 +346,7 @@ def test_a_forget_that_only_rewrites_is_noticed(project: Project) -> None:
     today = runner(project, NOW)
 
     def extent() -> Any:
-        with today._target.connect() as warehouse:
+        with today.context.target.connect() as warehouse:
             return read_extent(warehouse)
 
     before = extent()

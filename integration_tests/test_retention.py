@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 import pytest
-from dbt_assay.warehouse.claims import append_claim, read_claims
+from dbt_assay.store.claims import append_claim, read_claims
 
 from integration_tests.harness.project import Project
 from integration_tests.harness.stored import day, mentions, ordered, runner
@@ -44,7 +44,7 @@ def test_a_dry_run_counts_the_rows(project: Project) -> None:
 
 
 def test_a_claim_holds_until_it_is_released_or_runs_out(project: Project) -> None:
-    with runner(project, 7)._target.connect() as warehouse:
+    with runner(project, 7).context.target.connect() as warehouse:
         for claim_id, minutes in (("live", 5), ("dead", -1), ("done", 5)):
             append_claim(warehouse, claim_id, "held", timedelta(minutes=minutes))
         append_claim(warehouse, "done", "released", timedelta(minutes=5))

@@ -14,8 +14,8 @@ import dbt_assay
 import pytest
 from click.testing import CliRunner, Result
 from dbt_assay.cli import main
-from dbt_assay.overview import read_overview
-from dbt_assay.warehouse.events import STORED_COLUMNS, append_events
+from dbt_assay.store.events import STORED_COLUMNS, append_events
+from dbt_assay.store.project_state import read_project_state
 
 from integration_tests.harness.charts import charts_of
 from integration_tests.harness.project import Project
@@ -188,9 +188,9 @@ def test_many_alerts_are_stored_in_several_statements(project: Project) -> None:
     runner = dbt_assay.Project(project.directory)
     (alert,) = runner.alerts("raw.reshaped")
     many = [replace(alert, alert_id=str(number), dataset="raw.vacant", message="ö" * 2000) for number in range(300)]
-    with runner._target.connect() as warehouse:
-        overview = read_overview(warehouse, ())
-        append_events(warehouse, overview.state, many, overview.last_scan_ids, datetime.now(UTC))
+    with runner.context.target.connect() as warehouse:
+        project_state = read_project_state(warehouse, ())
+        append_events(warehouse, project_state.events, many, project_state.last_scan_ids, datetime.now(UTC))
     assert set(runner.alerts("raw.vacant")) == set(many)
 
 

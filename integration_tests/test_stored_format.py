@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from dbt_assay.warehouse.events import STORED_COLUMNS
+from dbt_assay.store.events import STORED_COLUMNS
 
 from integration_tests.format_1.story import HERE, NULL, POLICIES, as_text, orders, read_rows, shown, write_project
 from integration_tests.harness.project import Project
@@ -57,7 +57,7 @@ def load_table(project: Project, table: str, file: Path) -> None:
         [None if text == NULL else _READERS[_TYPES.get(name, "text")](text) for name, text in row.items()]
         for row in rows
     )
-    with runner(project, 0)._target.connect() as warehouse:
+    with runner(project, 0).context.target.connect() as warehouse:
         warehouse.append(table, list(rows[0]), cells)
 
 

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import dbt_assay
 import pytest
 from dbt.adapters.factory import get_adapter_class_by_name, load_plugin
-from dbt_assay.errors import AssayError
+from dbt_assay.model.errors import AssayError
 
 from integration_tests.harness.table import Table
 

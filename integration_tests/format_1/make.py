@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import dbt_assay
-from dbt_assay.life.storage import store
-from dbt_assay.notify.records import Receipts
-from dbt_assay.warehouse.jobs import append_jobs
+from dbt_assay.model.deliveries import Receipts
+from dbt_assay.services.decisions.storage import store
+from dbt_assay.store.jobs import append_jobs
 from story import HERE, POLICIES, TABLES, day, orders, shown, write_project, write_rows
 
 from integration_tests.harness.engine import engine_class
@@ -62,8 +62,8 @@ def main(directory: Path, hook_url: str, jira_url: str) -> None:
 
     # What only Slack and a second machine write.
     job = last.jobs()[0]
-    with last._open() as (warehouse, overview):
-        store(warehouse, overview, [Receipts("slack", json.dumps({"#data": {"told": ["0123456789abcdef"]}}))])
+    with last.context.open() as (warehouse, project_state):
+        store(warehouse, project_state, [Receipts("slack", json.dumps({"#data": {"told": ["0123456789abcdef"]}}))])
         for event in ("heartbeat", "cancel"):
             append_jobs(warehouse, event, [replace(job, step=1, status="IN_PROGRESS", details="dbt is running.")])
     # The real clock decides what is newest, so it must lie in the past wherever the tests run.

@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from dbt_assay import Project
-from dbt_assay.alerts import Alert
-from dbt_assay.policies.charts import AlertSeries, alert_series
+from dbt_assay.alerting.charts.series import AlertSeries
+from dbt_assay.model.alerts import Alert
+from dbt_assay.services.report.charts import alert_series
 
 
 def charts_of(directory: Path) -> dict[Alert, AlertSeries | None]:
     project = Project(directory, profiles_dir=directory, in_process=True)
-    with project._open() as (warehouse, overview):
-        series = alert_series(warehouse, overview, project._config(), overview.alerts)
-    return {alert: series.get(alert.alert_id) for alert in overview.alerts}
+    with project.context.open() as (warehouse, project_state):
+        series = alert_series(warehouse, project_state, project.context.config(), project_state.alerts)
+    return {alert: series.get(alert.alert_id) for alert in project_state.alerts}

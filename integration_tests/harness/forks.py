@@ -16,7 +16,7 @@ from integration_tests.harness.project import Project
 from integration_tests.harness.stored import day
 
 _CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload([__name__, "dbt.cli.main", "dbt_assay.project", "dbt_assay.notify.delivery"])
+_CONTEXT.set_forkserver_preload([__name__, "dbt.cli.main", "dbt_assay.project", "dbt_assay.services.notify.delivery"])
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def start(
 
 def _run(arguments: Sequence[str], log: str, fatal: Fatal | None, has_locks: bool) -> None:
     from dbt_assay.cli import main
-    from dbt_assay.warehouse.engines.postgres import Postgres
+    from dbt_assay.store.engines.postgres import Postgres
 
     Postgres.has_locks = has_locks
     os.environ["PATH"] = ""  # With no dbt there, the runner's own runs in this process.

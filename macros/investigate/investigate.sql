@@ -1,6 +1,6 @@
 {#
   The operation behind `assay investigate`. It reads no row: it logs the queries for the runner, so that no value reaches
-  dbt's log. Each query is SQL from `from` on. python/dbt_assay/investigation/live.py is the other half.
+  dbt's log. Each query is SQL from `from` on. python/dbt_assay/services/investigate/live.py is the other half.
 #}
 {% macro _investigate(name, column_name, rule_name, start, end, value_limit, row_limit) %}
     {%- set d = assay._dialect() %}

@@ -50,7 +50,7 @@
 
 {#
   Data: whether any of these names, in which `*` is any text, covers a dataset. `orders` covers `orders.v2` too.
-  `covers_dataset` in python/dbt_assay/config/scope.py is the runner's.
+  `covers_dataset` in python/dbt_assay/model/config/scope.py is the runner's.
 #}
 {% macro _covers(globs, name) %}
     {%- for glob in globs %}

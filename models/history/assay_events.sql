@@ -1,4 +1,4 @@
-{# The runner's state. python/dbt_assay/warehouse/events.py lists the same columns. #}
+{# The runner's state. python/dbt_assay/store/events.py lists the same columns. #}
 {{ assay._stored_table(fromjson('[
     ["format_version", "integer"],
     ["revision", "integer"],

@@ -1,4 +1,4 @@
-{# The runner's jobs. python/dbt_assay/warehouse/jobs.py lists the same columns. #}
+{# The runner's jobs. python/dbt_assay/store/jobs.py lists the same columns. #}
 {{ assay._stored_table(fromjson('[
     ["format_version", "integer"],
     ["event", "text"],

@@ -1,4 +1,4 @@
-{# python/dbt_assay/life/decisions.py gives decisions and mutes the same effect. #}
+{# python/dbt_assay/model/decisions.py gives decisions and mutes the same effect. #}
 with
     events as (
         select stored_events.*, coalesce(scans.dataset, stored_events.dataset) as present_name

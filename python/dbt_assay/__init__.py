@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from dbt_assay.errors import AssayError
+from dbt_assay.model.errors import AssayError
 
 if TYPE_CHECKING:
     from dbt_assay.detection import detect

@@ -5,14 +5,15 @@ from typing import Any
 
 import duckdb
 import pandas as pd
-from dbt_assay.alerts import Alert
-from dbt_assay.config.file import parse
-from dbt_assay.overview import Overview
-from dbt_assay.policies.charts import AlertSeries, alert_series
-from dbt_assay.warehouse import history
-from dbt_assay.warehouse.dialect import Dialect
-from dbt_assay.warehouse.events import State
-from dbt_assay.warehouse.frames import Columns, to_frame
+from dbt_assay.alerting.charts.series import AlertSeries
+from dbt_assay.model.alerts import Alert
+from dbt_assay.model.config.file import parse
+from dbt_assay.model.events import EventState
+from dbt_assay.model.frames import Columns, to_frame
+from dbt_assay.model.project_state import ProjectState
+from dbt_assay.services.report.charts import alert_series
+from dbt_assay.store import history
+from dbt_assay.store.dialect import Dialect
 from test_policies import Dataset, frame
 
 
@@ -35,11 +36,11 @@ class Memory:
 
 def charts(dataset: Dataset, *alerts: Alert, exclusions: Any = ()) -> list[AlertSeries | None]:
     known = [alert for alert in dataset.alerts.values() if alert not in alerts]
-    state = State(1, [*known, *alerts], {"orders": dataset.checked}, exclusions=list(exclusions))
-    overview = Overview(["orders"], frame(dataset.scans, history.SCANS), state)
+    state = EventState(1, [*known, *alerts], {"orders": dataset.checked}, exclusions=list(exclusions))
+    project_state = ProjectState(["orders"], frame(dataset.scans, history.SCANS), state)
     with duckdb.connect() as connection:
         memory = Memory(connection)
         memory.load("assay_metrics", history.METRICS, [row for rows in dataset.observations.values() for row in rows])
         memory.load("assay_history", history.RECORDS, dataset.records)
-        series = alert_series(memory, overview, parse(dataset.config), alerts)
+        series = alert_series(memory, project_state, parse(dataset.config), alerts)
     return [series.get(alert.alert_id) for alert in alerts]

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
-from dbt_assay.alerts import Alert, Incident
-from dbt_assay.formatting import figure
-from dbt_assay.notify.digest import Digest, digest_of
+from dbt_assay.model.alerts import Alert, Incident
+from dbt_assay.model.digest import Digest, digest_of
+from dbt_assay.model.formatting import figure
 
 WHEN = datetime(2024, 3, 5, tzinfo=UTC)
 AWKWARD = "<!channel> <script>x</script> [a](b) *c* {{DATE(2024-03-05T00:00:00Z)}}\r\nBcc: x@example.com"

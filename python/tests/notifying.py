@@ -7,14 +7,14 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import pandas as pd
-from dbt_assay.alerts import Alert
-from dbt_assay.config.file import parse
-from dbt_assay.notify.delivery import deliver
-from dbt_assay.notify.ledger import Ledger
-from dbt_assay.notify.records import Delivery, Receipts, Ticket
-from dbt_assay.overview import Overview
-from dbt_assay.results import Notification
-from dbt_assay.warehouse.events import Change, State
+from dbt_assay.model.alerts import Alert
+from dbt_assay.model.config.file import parse
+from dbt_assay.model.deliveries import Delivery, Receipts, Ticket
+from dbt_assay.model.events import Change, EventState
+from dbt_assay.model.project_state import ProjectState
+from dbt_assay.model.results import Notification
+from dbt_assay.services.notify.delivery import deliver
+from dbt_assay.services.notify.ledger import Ledger
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
 SCANS = pd.DataFrame(
@@ -35,7 +35,7 @@ def alert(name: str = "a", **changes: Any) -> Alert:
 @dataclass
 class Desk:
     settings: dict[str, Any]
-    state: State = field(default_factory=lambda: State(0, [], {}))
+    state: EventState = field(default_factory=lambda: EventState(0, [], {}))
     closings: dict[str, datetime] = field(default_factory=dict)
     target: str = "prod"
 
@@ -61,6 +61,6 @@ class Desk:
 
     def check(self, *alerts: Alert, minute: float = 0) -> list[Notification]:
         self.find(*alerts, minute=minute)
-        overview = Overview(list(SCANS["dataset"]), SCANS, self.state, START + timedelta(minutes=minute))
-        ledger = Ledger(overview, "shop", self.target, self.settings.get("report_url"), self.store)
+        project_state = ProjectState(list(SCANS["dataset"]), SCANS, self.state, START + timedelta(minutes=minute))
+        ledger = Ledger(project_state, "shop", self.target, self.settings.get("report_url"), self.store)
         return list(deliver(parse(json.dumps(self.settings)), ledger, self.closings))

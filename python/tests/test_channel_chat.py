@@ -9,11 +9,11 @@ from dataclasses import replace
 from typing import Any
 
 import pytest
-from dbt_assay.config.channels import Slack, Teams, Webhook
-from dbt_assay.notify.channels import send
-from dbt_assay.notify.channels.webhook import signature
-from dbt_assay.notify.digest import Digest
-from dbt_assay.notify.http import DeliveryError
+from dbt_assay.channels import send
+from dbt_assay.channels.http import DeliveryError
+from dbt_assay.channels.webhook import signature
+from dbt_assay.model.config.channels import Slack, Teams, Webhook
+from dbt_assay.model.digest import Digest
 from digests import alert, awkward, digest, flood, outage
 from servers import HttpServer, Reply, Request, http_server
 

@@ -6,12 +6,12 @@ import traceback
 from pathlib import Path
 
 import pytest
-from dbt_assay.config.channels import Webhook
-from dbt_assay.config.file import parse
-from dbt_assay.errors import AssayError
-from dbt_assay.notify.channels import send, webhook
-from dbt_assay.notify.http import DeliveryError
-from dbt_assay.notify.secrets import resolve
+from dbt_assay.channels import send, webhook
+from dbt_assay.channels.http import DeliveryError
+from dbt_assay.channels.secrets import resolve
+from dbt_assay.model.config.channels import Webhook
+from dbt_assay.model.config.file import parse
+from dbt_assay.model.errors import AssayError
 from digests import alert, digest, outage
 from servers import http_server
 

@@ -9,11 +9,10 @@ from typing import Any
 import pytest
 import trustme
 from aiosmtpd.smtp import AuthResult
-from dbt_assay.config.channels import Email
-from dbt_assay.notify import http
-from dbt_assay.notify.channels import send
-from dbt_assay.notify.digest import Digest
-from dbt_assay.notify.http import DeliveryError
+from dbt_assay.channels import http, send
+from dbt_assay.channels.http import DeliveryError
+from dbt_assay.model.config.channels import Email
+from dbt_assay.model.digest import Digest
 from digests import alert, awkward, digest, flood, outage
 from servers import LOOPBACK, SmtpServer, dead_port, smtp_server
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 from charting import charts
-from dbt_assay.life.decisions import Exclusion
-from dbt_assay.policies.charts import reading
+from dbt_assay.model.decisions import Exclusion
+from dbt_assay.services.report import charts as reading
 from test_policies import USUAL, Dataset, day, settled
 from test_policies_series import REVENUE, revenue, scan, values
 from test_rule_policies import scan as scan_rule

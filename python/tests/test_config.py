@@ -11,10 +11,11 @@ import jsonschema
 import pytest
 import yaml
 from dbt_assay import AssayError
-from dbt_assay.config import Config, load
-from dbt_assay.config.file import parse
-from dbt_assay.config.policies import BUILT_IN
-from dbt_assay.config.scope import Subject
+from dbt_assay.model.config import Config
+from dbt_assay.model.config.file import parse
+from dbt_assay.model.config.policies import BUILT_IN
+from dbt_assay.model.config.scope import Subject
+from dbt_assay.services.config_file import load
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 MANUAL = (DOCS / "policies.md").read_text()
@@ -22,8 +23,8 @@ SCHEMA = json.loads((DOCS / "assay.schema.json").read_text())
 
 
 def test_the_published_schema_is_current() -> None:
-    printed = subprocess.run([sys.executable, "-m", "dbt_assay.config"], capture_output=True, check=True).stdout
-    assert json.loads(printed) == SCHEMA, "Run: python -m dbt_assay.config > docs/assay.schema.json"
+    printed = subprocess.run([sys.executable, "-m", "dbt_assay.model.config"], capture_output=True, check=True).stdout
+    assert json.loads(printed) == SCHEMA, "Run: python -m dbt_assay.model.config > docs/assay.schema.json"
 
 
 def test_the_manual_has_an_example_that_loads_and_every_policy() -> None:

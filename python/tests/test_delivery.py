@@ -12,9 +12,9 @@ import jsonschema
 import pytest
 import yaml
 from dbt_assay import AssayError
-from dbt_assay.config.file import parse
-from dbt_assay.life.decisions import Decision, Mute
-from dbt_assay.results import CheckResult, Notification
+from dbt_assay.model.config.file import parse
+from dbt_assay.model.decisions import Decision, Mute
+from dbt_assay.model.results import CheckResult, Notification
 from notifying import START, Desk, alert
 from servers import HttpServer, Reply, http_server
 

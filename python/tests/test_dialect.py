@@ -7,8 +7,8 @@ from decimal import Decimal
 import duckdb
 import pytest
 from dbt_assay import AssayError
-from dbt_assay.warehouse.engines import dialect_of
-from dbt_assay.warehouse.frames import to_frame, to_records
+from dbt_assay.model.frames import to_frame, to_records
+from dbt_assay.store.engines import dialect_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pytest
-from dbt_assay.config import Config
-from dbt_assay.life.decisions import ACCEPTED, FAILED, RETIRED, Unscanned
-from dbt_assay.life.diffs import missed
-from dbt_assay.notify.due import routed
-from dbt_assay.overview import Overview
-from dbt_assay.warehouse.diffs import Diff
+from dbt_assay.alerting.diffs import missed
+from dbt_assay.alerting.routing import routed
+from dbt_assay.model.config import Config
+from dbt_assay.model.decisions import ACCEPTED, FAILED, RETIRED, Unscanned
+from dbt_assay.model.diffs import Diff
+from dbt_assay.model.project_state import ProjectState
 from test_life import World, alert, day
 
 
@@ -22,9 +22,9 @@ def diff(when: float = 10.26, **fields: Any) -> Diff:
 class Compared(World):
     diffs: list[Diff] = field(default_factory=list)
 
-    def overview(self, now: float = 10.3) -> Overview:
+    def project_state(self, now: float = 10.3) -> ProjectState:
         targets = sorted({"orders", *(each.dataset for each in self.diffs)})
-        return replace(super().overview(now), diffs=self.diffs, targets=targets)
+        return replace(super().project_state(now), diffs=self.diffs, targets=targets)
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ def test_an_unscanned_target_is_scoped_prioritised_and_routed() -> None:
     result = world.check().result
     (found,) = result.raised
     assert (found.dataset, found.priority, result.incidents[0].dataset) == ("copy", "medium", "copy")
-    assert routed(Config.model_validate(config), world.overview(), [found]) == {found.alert_id: {"team"}}
+    assert routed(Config.model_validate(config), world.project_state(), [found]) == {found.alert_id: {"team"}}
 
 
 def test_it_joins_the_incident_that_a_scan_of_the_same_run_found_upstream() -> None:

@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 import pytest
-from dbt_assay.config.file import parse
-from dbt_assay.errors import AssayError
-from dbt_assay.export.location import Location
-from dbt_assay.export.stores import open_store
+from dbt_assay.model.config.file import parse
+from dbt_assay.model.errors import AssayError
+from dbt_assay.services.export.location import Location
+from dbt_assay.services.export.stores import open_store
 
 MANUAL = (Path(__file__).resolve().parents[2] / "docs" / "export.md").read_text()
 

@@ -1,7 +1,7 @@
 """The six scores of a value."""
 
-from dbt_assay.investigation.results import SCORES, Pattern
-from dbt_assay.investigation.scores import CountedValue, scored
+from dbt_assay.model.investigations import SCORES, Pattern
+from dbt_assay.services.investigate.scores import CountedValue, scored
 
 PATTERNS = [
     Pattern("compressed", "L", 80, None, False),

@@ -7,13 +7,13 @@ from datetime import timedelta
 from typing import Any
 
 import pytest
-from dbt_assay.config.file import parse
-from dbt_assay.notify import http
-from dbt_assay.notify.jira import client, tickets
-from dbt_assay.notify.jira.statuses import with_statuses
-from dbt_assay.notify.jira.text import Paragraph, fitted_description
-from dbt_assay.notify.trial import try_channel
-from dbt_assay.results import LinkedTicket
+from dbt_assay.channels import http
+from dbt_assay.channels.jira import client, tickets
+from dbt_assay.channels.jira.statuses import with_statuses
+from dbt_assay.channels.jira.text import Paragraph, fitted_description
+from dbt_assay.model.config.file import parse
+from dbt_assay.model.results import LinkedTicket
+from dbt_assay.services.notify.trial import try_channel
 from jira_site import BASIC, SECRET, TOKEN, Site
 from notifying import Desk, alert
 from servers import HttpServer, Reply, http_server

@@ -9,16 +9,16 @@ from pathlib import Path
 
 import pytest
 from dbt_assay import AssayError
-from dbt_assay.config.file import parse
-from dbt_assay.config.jobs import ScanSchedule
-from dbt_assay.dbt_cli import interruption
-from dbt_assay.dbt_cli.command import run_dbt
-from dbt_assay.dbt_cli.invocation import Invocation
-from dbt_assay.jobs.due import due, joint_selection
+from dbt_assay.channels import http
+from dbt_assay.dbt import interruption
+from dbt_assay.dbt.command import run_dbt
+from dbt_assay.dbt.invocation import Invocation
 from dbt_assay.jobs.job import Job
 from dbt_assay.jobs.local import Journal, LocalJobs
-from dbt_assay.jobs.webhook import Webhook
-from dbt_assay.notify import http
+from dbt_assay.model.config.file import parse
+from dbt_assay.model.config.jobs import ScanSchedule
+from dbt_assay.services.jobs.due import due, joint_selection
+from dbt_assay.services.jobs.webhook import Webhook
 
 from python.tests.servers import Reply, http_server
 

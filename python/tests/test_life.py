@@ -8,18 +8,18 @@ from typing import Any
 import pandas as pd
 import pytest
 from dbt_assay import AssayError
-from dbt_assay.alerts import Alert, Incident
-from dbt_assay.config import Config
-from dbt_assay.life import requests
-from dbt_assay.life.conclusion import Conclusion, conclude
-from dbt_assay.life.decisions import ACCEPTED, ACKNOWLEDGED, FAILED, RETIRED, Unscanned
-from dbt_assay.life.schedule import missed_by_scan
-from dbt_assay.overview import Overview
-from dbt_assay.policies.findings import Findings
-from dbt_assay.policies.points import by_dataset
-from dbt_assay.warehouse import history
-from dbt_assay.warehouse.events import State
-from dbt_assay.warehouse.frames import Columns, to_frame
+from dbt_assay.alerting.conclusion import Conclusion, conclude
+from dbt_assay.alerting.findings import Findings
+from dbt_assay.alerting.points import by_dataset
+from dbt_assay.alerting.schedule import missed_by_scan
+from dbt_assay.model.alerts import Alert, Incident
+from dbt_assay.model.config import Config
+from dbt_assay.model.decisions import ACCEPTED, ACKNOWLEDGED, FAILED, RETIRED, Unscanned
+from dbt_assay.model.events import EventState
+from dbt_assay.model.frames import Columns, to_frame
+from dbt_assay.model.project_state import ProjectState
+from dbt_assay.services.decisions import requests
+from dbt_assay.store import history
 
 LINEAGE = {
     "raw": {
@@ -53,10 +53,10 @@ class World:
 
     days: list[float] = field(default_factory=lambda: list(range(11)))
     config: dict[str, Any] = field(default_factory=dict)
-    state: State = field(default_factory=lambda: State(0, [], {}))
+    state: EventState = field(default_factory=lambda: EventState(0, [], {}))
     metrics: list[dict[str, Any]] = field(default_factory=list)
 
-    def overview(self, now: float = 10.3) -> Overview:
+    def project_state(self, now: float = 10.3) -> ProjectState:
         scans = [
             {"dataset": name, "scan_id": f"{name} {number}", "kind": "delta", "period": "day"}
             | dict.fromkeys(("scanned_at", "recorded_at"), day(number + 0.25))
@@ -65,12 +65,12 @@ class World:
             for number in self.days
             for name in LINEAGE
         ]
-        return Overview(sorted(LINEAGE), frame(scans, history.SCANS), self.state, day(now))
+        return ProjectState(sorted(LINEAGE), frame(scans, history.SCANS), self.state, day(now))
 
     def check(self, *found: Alert, now: float = 10.3) -> Conclusion:
         findings = Findings(list(found), [])
         metrics, config = by_dataset(frame(self.metrics, history.METRICS)), Config.model_validate(self.config)
-        done = conclude(self.overview(now), [], findings, metrics, config, day(now))
+        done = conclude(self.project_state(now), [], findings, metrics, config, day(now))
         alerts = {each.alert_id: each for each in [*self.state.alerts, *done.changes] if isinstance(each, Alert)}
         self.state = replace(self.state, alerts=list(alerts.values()))
         self.state.incidents.update({each.incident_id: each for each in done.changes if isinstance(each, Incident)})
@@ -78,7 +78,7 @@ class World:
         return done
 
     def decide(self, prefix: str, status: str) -> None:
-        self.state.decisions.extend(requests.decide(prefix, self.overview().alerts, status))
+        self.state.decisions.extend(requests.decide(prefix, self.project_state().alerts, status))
 
 
 def test_one_outage_is_one_incident_that_names_its_source() -> None:
@@ -126,7 +126,7 @@ def test_the_segment_with_most_of_the_change_is_named(today: dict[str, int], seg
 def test_an_acknowledgement_outlasts_a_check_that_did_not_know_of_it() -> None:
     world, fault = World(), alert("raw")
     assert world.check(fault).result.exit_code() == 1
-    decisions = requests.decide(fault.alert_id[:6], world.overview().alerts, ACKNOWLEDGED)
+    decisions = requests.decide(fault.alert_id[:6], world.project_state().alerts, ACKNOWLEDGED)
     world.check(replace(fault, last_observed_at=day(10)))
     world.state.decisions.extend(decisions)
     result = world.check().result

@@ -2,10 +2,10 @@
 
 import json
 
-from dbt_assay.config import Config
-from dbt_assay.config.scope import DatasetScope, Subject
-from dbt_assay.life.lineage import Lineage
-from dbt_assay.selection import select_datasets
+from dbt_assay.model.config import Config
+from dbt_assay.model.config.scope import DatasetScope, Subject
+from dbt_assay.model.lineage import Lineage
+from dbt_assay.model.selection import select_datasets
 
 DATASETS = ["eu.orders", "orders", "orders.v1.5", "orders.v2", "orders.vendors", "orders_v3"]
 

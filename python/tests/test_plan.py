@@ -5,22 +5,22 @@ from typing import Any
 
 import pandas as pd
 import pytest
-from dbt_assay.alerts import Alert
-from dbt_assay.config import Config
-from dbt_assay.life.decisions import Exclusion, Guidance
-from dbt_assay.life.settling import learned_settle
-from dbt_assay.policies.plan import Plan, plan_check
-from dbt_assay.policies.points import Points
-from dbt_assay.policies.series import LABELS
-from dbt_assay.warehouse import history
-from dbt_assay.warehouse.frames import to_frame, to_records
+from dbt_assay.alerting.plan import Plan, plan_check
+from dbt_assay.alerting.points import Points
+from dbt_assay.alerting.series import LABELS
+from dbt_assay.alerting.settling import learned_settle
+from dbt_assay.model.alerts import Alert
+from dbt_assay.model.config import Config
+from dbt_assay.model.decisions import Exclusion, Overrides
+from dbt_assay.model.frames import to_frame, to_records
+from dbt_assay.store import history
 
 
 def at(days: int, hours: float = 0) -> datetime:
     return datetime(2024, 1, 1, tzinfo=UTC) + timedelta(days=days, hours=hours)
 
 
-def plan(hour: float, guidance: Guidance, alerts: tuple[Alert, ...] = (), **config: Any) -> Plan:
+def plan(hour: float, overrides: Overrides, alerts: tuple[Alert, ...] = (), **config: Any) -> Plan:
     """Of ten days, scanned at that hour of the next."""
     shared = {"dataset": "orders", "scan_id": "last", "period": "day"}
     scan = shared | {"scanned_at": at(10, hour), "settings": "{}"}
@@ -32,7 +32,7 @@ def plan(hour: float, guidance: Guidance, alerts: tuple[Alert, ...] = (), **conf
         for rows, columns in (([scan], history.SCANS), (counts, history.METRICS))
     )
     return plan_check(
-        to_records(scans), Points.of(metrics), None, list(alerts), None, Config.model_validate(config), guidance
+        to_records(scans), Points.of(metrics), None, list(alerts), None, Config.model_validate(config), overrides
     )
 
 
@@ -55,7 +55,7 @@ def test_settle_is_learned_from_periods_that_usually_grow(early_rows: list[float
     ("hour", "config", "last"), [(1, {}, 8), (7, {}, 9), (1, {"settle": "0"}, 9), (7, {"settle": "2d"}, 7)]
 )
 def test_a_period_waits_until_it_has_settled(hour: float, config: dict[str, str], last: int) -> None:
-    checked = plan(hour, Guidance(settle=timedelta(hours=4)), **config).checked
+    checked = plan(hour, Overrides(settle=timedelta(hours=4)), **config).checked
     assert (checked.last_judged_at, checked.scan_id) == (at(last), "last")
 
 
@@ -66,6 +66,6 @@ def test_excluded_and_accepted_points_are_marked() -> None:
         Alert(**fields, segment=segment, observed_at=at(5), last_observed_at=at(last)).resolved(resolution)
         for segment, last, resolution in ((None, 7, "accepted"), ("a", 8, "accepted"), (None, 9, "recovered"))
     )
-    made = plan(7, Guidance((exclusion,)), alerts)
+    made = plan(7, Overrides((exclusion,)), alerts)
     assert made.counts.where(made.is_excluded(made.counts)).values("observed_at") == [at(2), at(3)]
     assert made.counts.where(made.is_accepted(made.counts, "record_count", LABELS)).values("observed_at") == [at(7)]

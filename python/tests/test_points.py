@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 import numpy as np
 import pyarrow as pa
 import pytest
-from dbt_assay.policies.points import Points, by_dataset
-from dbt_assay.policies.series import mean_of_last
-from dbt_assay.warehouse.frames import Columns, from_arrow, to_frame, to_records
+from dbt_assay.alerting.points import Points, by_dataset
+from dbt_assay.alerting.series import mean_of_last
+from dbt_assay.model.frames import Columns, from_arrow, to_frame, to_records
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 import pytest
-from dbt_assay.alerts import Alert, Checked, most_urgent_first
-from dbt_assay.config.file import parse
-from dbt_assay.policies.findings import judge_datasets, under
-from dbt_assay.policies.plan import LEARNED_FROM, Plan, plan_check
-from dbt_assay.policies.points import Points, by_dataset
-from dbt_assay.warehouse import history
-from dbt_assay.warehouse.frames import Columns, to_frame, to_records
+from dbt_assay.alerting.findings import judge_datasets, under
+from dbt_assay.alerting.plan import LEARNED_FROM, Plan, plan_check
+from dbt_assay.alerting.points import Points, by_dataset
+from dbt_assay.model.alerts import Alert, Checked, most_urgent_first
+from dbt_assay.model.config.file import parse
+from dbt_assay.model.frames import Columns, to_frame, to_records
+from dbt_assay.store import history
 
 USUAL = [100, 103, 98, 101, 97, 102, 99] * 4
 Day = int | dict[str, int] | tuple[int, float]  # Rows; rows by segment; or rows and the completeness of `email`.

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 import pytest
-from dbt_assay.alerts import Alert
-from dbt_assay.policies.correlation import parents_of
-from dbt_assay.policies.judging import shared_sensitivity
+from dbt_assay.alerting.judging import shared_sensitivity
+from dbt_assay.alerting.policies.correlation import parents_of
+from dbt_assay.model.alerts import Alert
 from test_policies import USUAL, Dataset, day, settled
 
 Figure = tuple[str, str | None, str | None, float | None]  # Metric, column, dimension and value.

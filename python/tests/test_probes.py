@@ -1,7 +1,7 @@
 """Reading the warehouses' errors."""
 
 import pytest
-from dbt_assay.warehouse.probes import brief, unknown_column
+from dbt_assay.store.probes import brief, unknown_column
 
 
 @pytest.mark.parametrize(

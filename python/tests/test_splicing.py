@@ -2,9 +2,9 @@
 
 import pytest
 import yaml
-from dbt_assay.errors import AssayError
-from dbt_assay.onboarding.splicing import with_value
-from dbt_assay.onboarding.yaml_text import flow
+from dbt_assay.model.errors import AssayError
+from dbt_assay.services.init.yaml_edit import with_value
+from dbt_assay.services.init.yaml_text import flow
 from hypothesis import given
 from hypothesis import strategies as st
 

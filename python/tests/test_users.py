@@ -7,8 +7,8 @@ import sys
 import pytest
 from click.testing import CliRunner
 from dbt_assay.cli import main
-from dbt_assay.server.roles import User
-from dbt_assay.server.users import Users
+from dbt_assay.model.roles import User
+from dbt_assay.store.users import Users
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar
 
-from dbt_assay.warehouse.engines.databricks import DIALECT
+from dbt_assay.store.engines.databricks import DIALECT
 
 from integration_tests.harness.engine import CONNECTION_ZONE, Engine
 from integration_tests.harness.engines import databricks_connector as connector

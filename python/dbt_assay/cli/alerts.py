@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from dbt_assay.alerts import STATUSES
 from dbt_assay.cli.options import is_bare, open_project, project_options, target_options
+from dbt_assay.model.alerts import STATUSES
 
 
 @click.group(invoke_without_command=True)

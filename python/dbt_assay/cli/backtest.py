@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from dbt_assay.alerts import PRIORITIES
 from dbt_assay.cli.options import open_project, project_options
+from dbt_assay.model.alerts import PRIORITIES
 
 if TYPE_CHECKING:
-    from dbt_assay.checking.backtest import BacktestResult
+    from dbt_assay.services.check.backtest import BacktestResult
 
 
 @click.command()
@@ -29,7 +29,7 @@ def backtest(
 
 def _show(result: "BacktestResult") -> None:
     from dbt_assay.cli.terminal import say
-    from dbt_assay.formatting import observation_time
+    from dbt_assay.model.formatting import observation_time
 
     for alert in result.alerts:
         times = (alert.observed_at, alert.last_observed_at)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from dbt_assay.cli.options import open_project, target_options
-from dbt_assay.results import exit_code_of
+from dbt_assay.model.results import exit_code_of
 
 
 @click.group()

@@ -20,8 +20,8 @@ from dbt_assay.cli.retention import forget, prune
 from dbt_assay.cli.scans import scans
 from dbt_assay.cli.server import serve, users
 from dbt_assay.cli.suggest import suggest
-from dbt_assay.errors import AssayError
-from dbt_assay.results import FAIL_ON, FAILED
+from dbt_assay.model.errors import AssayError
+from dbt_assay.model.results import FAIL_ON, FAILED
 
 _fail_on_option = click.option(
     "--fail-on",

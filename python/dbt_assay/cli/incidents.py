@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from dbt_assay.alerts import Alert, Incident, by_incident
 from dbt_assay.cli.terminal import STYLES, console, count, names, plain, say
-from dbt_assay.formatting import observation_time
+from dbt_assay.model.alerts import Alert, Incident, by_incident
+from dbt_assay.model.formatting import observation_time
 
 MAX_INCIDENTS_SHOWN = 20
 MAX_ALERTS_SHOWN = 15  # Of each incident.

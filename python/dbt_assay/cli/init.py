@@ -7,7 +7,7 @@ import click
 from dbt_assay.cli.options import open_project, target_options
 
 if TYPE_CHECKING:
-    from dbt_assay.onboarding.result import InitResult
+    from dbt_assay.services.init.result import InitResult
 
 
 @click.command()
@@ -38,7 +38,7 @@ def init(select: tuple[str, ...], exclude: tuple[str, ...], group: str | None, a
 
 def _show(result: "InitResult", *, has_selection: bool) -> None:
     from dbt_assay.cli.terminal import names, say
-    from dbt_assay.onboarding.yaml_text import flow
+    from dbt_assay.services.init.yaml_text import flow
 
     for change in result.changes:
         say(change)

@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Iterable, Mapping, Sequence
 
 from dbt_assay.cli.terminal import console, names, plain, plain_table, say
-from dbt_assay.formatting import figure, printable, quoted
-from dbt_assay.investigation.results import SCORES, ColumnInvestigation, InvestigatedRule, Investigation
+from dbt_assay.model.formatting import figure, printable, quoted
+from dbt_assay.model.investigations import SCORES, ColumnInvestigation, InvestigatedRule, Investigation
 
 _SCORE_HEADINGS = ("Exp", "Comp", "Freq", "Len", "Spec", "Space")
 _NARROWEST_COLUMN = 14

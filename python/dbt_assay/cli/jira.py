@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from dbt_assay.cli.options import open_project, project_options, target_options
-from dbt_assay.results import CLEAN, FAILED
+from dbt_assay.model.results import CLEAN, FAILED
 
 
 @click.group()

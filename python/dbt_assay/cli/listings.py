@@ -7,7 +7,7 @@ from typing import Any
 from dbt_assay.cli.incidents import ID_LENGTH
 from dbt_assay.cli.terminal import console, plain, plain_table, say
 from dbt_assay.jobs.job import Job
-from dbt_assay.life.decisions import Exclusion, Mute
+from dbt_assay.model.decisions import Exclusion, Mute
 
 MAX_ROWS_SHOWN, JOBS_BESIDE_SCANS = 50, 5
 

@@ -10,11 +10,11 @@ import click
 from rich import box, filesize
 from rich.table import Table
 
-from dbt_assay.alerts import by_incident
 from dbt_assay.cli.incidents import ID_LENGTH, show_alerts
 from dbt_assay.cli.terminal import STYLES, console, count, names, plain, plain_table, print_error, say
-from dbt_assay.formatting import figure
-from dbt_assay.results import (
+from dbt_assay.model.alerts import by_incident
+from dbt_assay.model.formatting import figure
+from dbt_assay.model.results import (
     CheckResult,
     Estimate,
     ExportResult,

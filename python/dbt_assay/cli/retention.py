@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from dbt_assay.cli.options import Command, open_project, project_options
-from dbt_assay.errors import AssayError
+from dbt_assay.model.errors import AssayError
 
 if TYPE_CHECKING:
     from dbt_assay.project import Project
-    from dbt_assay.retention.edits import Removal
+    from dbt_assay.store.retention.edits import Removal
 
 
 def _asking(command: Command) -> Command:

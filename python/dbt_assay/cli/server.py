@@ -7,8 +7,8 @@ import click
 from dbt_assay.cli.options import connection_options, is_bare, local_options
 
 if TYPE_CHECKING:
-    from dbt_assay.server.roles import User
-    from dbt_assay.server.users import NewToken, Users
+    from dbt_assay.model.roles import User
+    from dbt_assay.store.users import NewToken, Users
 
 _name_argument = click.argument("name")
 _admin_option = click.option("--admin", "is_admin", is_flag=True, help="May do everything, in every project.")
@@ -103,8 +103,8 @@ def _require_rights(is_admin: bool, roles: dict[str, str]) -> None:
 
 
 def _users(project_dir: str | None) -> "Users":
-    from dbt_assay.dbt_cli.invocation import find_project
-    from dbt_assay.server.users import Users
+    from dbt_assay.dbt.invocation import find_project
+    from dbt_assay.store.users import Users
 
     return Users.of(find_project(project_dir))
 

@@ -15,7 +15,7 @@ def suggest(select: tuple[str, ...], as_json: bool, **options: Any) -> None:
     They come from the stored profile, so scan first. No file is changed.
     """
     from dbt_assay.cli import output
-    from dbt_assay.suggestion.document import to_yaml
+    from dbt_assay.services.suggest.document import to_yaml
 
     with open_project(options) as project:
         suggestions = project.suggest(select)

@@ -8,9 +8,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from dbt_assay.formatting import count as count
-from dbt_assay.formatting import names as names
-from dbt_assay.formatting import printable
+from dbt_assay.model.formatting import count as count
+from dbt_assay.model.formatting import names as names
+from dbt_assay.model.formatting import printable
 
 # A pipe or log has no width to fit.
 _PIPE_WIDTH = 160

@@ -12,12 +12,12 @@ from typing import Any
 import duckdb
 import yaml
 
-from dbt_assay.dbt_cli.command import Progress, own_script, project_dbt, run_dbt
-from dbt_assay.dbt_cli.invocation import Invocation, dbt_env
-from dbt_assay.dbt_cli.package import copy_package
-from dbt_assay.errors import AssayError
+from dbt_assay.dbt.command import own_script, project_dbt, run_dbt
+from dbt_assay.dbt.invocation import Invocation, dbt_env
+from dbt_assay.dbt.package import copy_package
+from dbt_assay.model.errors import AssayError
+from dbt_assay.model.results import CheckResult, Progress
 from dbt_assay.project import Project
-from dbt_assay.results import CheckResult
 
 _HERE = Path(__file__).parent
 _TARGET = "demo"

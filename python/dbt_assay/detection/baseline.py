@@ -8,15 +8,15 @@ import numpy as np
 
 from dbt_assay.detection.arrays import Flags, Floats
 from dbt_assay.detection.band import Band
-from dbt_assay.detection.creep import Creep
 from dbt_assay.detection.cycles import Cycles
 from dbt_assay.detection.forecast import Forecaster
 from dbt_assay.detection.grid import Grid
-from dbt_assay.detection.habits import Habits
+from dbt_assay.detection.invariants import Habits
 from dbt_assay.detection.kinds import LEARNING_POINTS, VOLUMES
 from dbt_assay.detection.noise import Noise
 from dbt_assay.detection.recurrence import Recurrence
-from dbt_assay.detection.ruler import Ruler
+from dbt_assay.detection.slow_drift import Creep
+from dbt_assay.detection.transform import Ruler
 
 # The band reaches this many deviations from the forecast; fewer for a rate, which is bounded and has lighter tails.
 SIGMAS, RATE_SIGMAS = 4.1, 3.9

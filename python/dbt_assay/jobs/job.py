@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 from typing import Literal, Self
 from uuid import uuid4
 
-from dbt_assay.config.scope import covers_dataset
-from dbt_assay.errors import AssayError
+from dbt_assay.model.config.scope import covers_dataset
+from dbt_assay.model.errors import AssayError
 
 Status = Literal["PREPARING", "BATCH_WAIT", "IN_PROGRESS", "FINISHED", "FAILED", "CANCELLED"]
 

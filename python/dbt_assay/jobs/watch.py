@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from threading import Event, Thread
 
-from dbt_assay.errors import AssayError
+from dbt_assay.model.errors import AssayError
 
 
 @contextmanager

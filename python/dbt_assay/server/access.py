@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from dbt_assay.config.scope import covers_dataset
 from dbt_assay.jobs.job import Job
+from dbt_assay.model.config.scope import covers_dataset
+from dbt_assay.model.roles import Role, User
 from dbt_assay.server.refusals import Forbidden, NotFound, Refusal, Unavailable
-from dbt_assay.server.roles import Role, User
 from dbt_assay.server.snapshot import Snapshot, View
 from dbt_assay.server.supervisor import Supervisor
 
@@ -29,17 +29,17 @@ class Access:
         return self._snapshot.view()
 
     def datasets(self, least: Role) -> list[str]:
-        return self._snapshot.view(self.user.projects(least)).overview.selected
+        return self._snapshot.view(self.user.projects(least)).project_state.selected
 
     def require(self, least: Role, datasets: Iterable[str]) -> None:
-        if not self.user.has(least, map(self.whole.overview.project_of, datasets)):
+        if not self.user.has(least, map(self.whole.project_state.project_of, datasets)):
             raise Forbidden(f"This needs the role {least} in every project that it touches.")
 
     def selection(self, least: Role, datasets: Iterable[str]) -> list[str]:
         """Names from a request, once they are known to be datasets on which the user has this role."""
         names = sorted(set(map(self.view.dataset, datasets)))
         # A name also selects the numbered versions of its model, which may belong to another project.
-        self.require(least, (name for name in self.whole.overview.selected if covers_dataset(name, names)))
+        self.require(least, (name for name in self.whole.project_state.selected if covers_dataset(name, names)))
         if any("*" in name or len(name.split()) > 1 for name in names):
             raise Refusal("A name with a space or * in it would select other datasets too.")
         return names
@@ -55,7 +55,7 @@ class Access:
         jobs = self.supervisor.jobs()
         if self.user.projects("viewer") is None:
             return jobs
-        visible = self.view.overview.selected
+        visible = self.view.project_state.selected
         return [_within(job, visible) for job in jobs if visible and job.may_cover(visible)]
 
     def job(self, job_id: str) -> Job:

@@ -15,15 +15,15 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from dbt_assay.errors import AssayError
-from dbt_assay.project import Project
-from dbt_assay.report.document import live_document
+from dbt_assay.model.errors import AssayError
 from dbt_assay.server.keeper import log
 from dbt_assay.server.refusals import Refusal
 from dbt_assay.server.routes import alerts, history, jobs, notifications, pages, users
 from dbt_assay.server.routes.common import Problem, signed_in
 from dbt_assay.server.supervisor import Supervisor
-from dbt_assay.server.users import UnknownError
+from dbt_assay.services.context import Context
+from dbt_assay.services.report.document import live_document
+from dbt_assay.store.users import UnknownError, Users
 
 MAX_BODY_BYTES = 100_000
 _HEADERS = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"DENY")]
@@ -40,8 +40,8 @@ _PROBLEMS = {
 }
 
 
-def create_app(project: Project) -> FastAPI:
-    supervisor = Supervisor(project)
+def create_app(context: Context) -> FastAPI:
+    supervisor = Supervisor(context)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -50,7 +50,7 @@ def create_app(project: Project) -> FastAPI:
 
     # FastAPI's own documentation pages load their code from another host.
     app = FastAPI(title="Assay", version=version("assay-dbt"), lifespan=lifespan, docs_url=None, redoc_url=None)
-    app.state.supervisor, app.state.users = supervisor, project.users()
+    app.state.supervisor, app.state.users = supervisor, Users.of(context.invocation.project_dir)
     problems: dict[Any, Any] = {code: {"model": Problem, "description": text} for code, text in _PROBLEMS.items()}
     api = APIRouter(prefix="/api", dependencies=[signed_in], responses=problems)
     for routes in (history, alerts, jobs, notifications, users, pages):
@@ -64,10 +64,10 @@ def create_app(project: Project) -> FastAPI:
     return app
 
 
-def serve(project: Project, host: str, port: int) -> None:
+def serve(context: Context, host: str, port: int) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", force=True)
     log.setLevel(logging.INFO)
-    app = create_app(project)
+    app = create_app(context)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:

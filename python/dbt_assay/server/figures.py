@@ -8,7 +8,7 @@ import pandas as pd
 
 from dbt_assay.server.access import Access
 from dbt_assay.server.refusals import Refusal
-from dbt_assay.warehouse import views
+from dbt_assay.store import views
 
 MAX_ROWS_READ = 500_000
 
@@ -34,4 +34,4 @@ def figures_between(
         rows = views.read_matching(warehouse, dataset, start, end, equal, MAX_ROWS_READ + 1)
     if len(rows) > MAX_ROWS_READ:
         raise Refusal(f"More than {MAX_ROWS_READ:,} rows match. Name a metric, a column or a shorter time.")
-    return view.in_order(content.overview.privacy.figures(rows))
+    return view.in_order(content.project_state.privacy.figures(rows))

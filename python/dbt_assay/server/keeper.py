@@ -7,19 +7,20 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from dbt_assay.config.file import FILE_NAME
-from dbt_assay.errors import AssayError, NoHistoryError, WarehouseError
 from dbt_assay.jobs.job import Job
 from dbt_assay.jobs.local import LocalJobs
-from dbt_assay.overview import read_overview
-from dbt_assay.project import Project
-from dbt_assay.report.content import no_content, read_content
+from dbt_assay.model.config.file import FILE_NAME
+from dbt_assay.model.errors import AssayError, NoHistoryError, WarehouseError
 from dbt_assay.server.refusals import Busy, Refusal, Unavailable
 from dbt_assay.server.snapshot import Snapshot
-from dbt_assay.warehouse.connection import Warehouse
-from dbt_assay.warehouse.format import HISTORY
-from dbt_assay.warehouse.history import read_extent
-from dbt_assay.warehouse.jobs import read_jobs
+from dbt_assay.services.check import commands as check_service
+from dbt_assay.services.context import Context
+from dbt_assay.services.report.content import no_content, read_content
+from dbt_assay.store.connection import Warehouse
+from dbt_assay.store.format import HISTORY
+from dbt_assay.store.history import read_extent
+from dbt_assay.store.jobs import read_jobs
+from dbt_assay.store.project_state import read_project_state
 
 # How old a snapshot that is being asked for may grow, and how long a reading that failed or was shut out rests.
 MAX_AGE_SECONDS, RETRY_SECONDS = 60, 5
@@ -28,13 +29,13 @@ log = logging.getLogger("assay")
 
 
 class Keeper:
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, context: Context) -> None:
+        self._context = context
         self._lock = threading.RLock()  # dbt keeps global state.
         self._snapshot: Snapshot | None = None
         self._tried_at = self._asked_at = -math.inf
         self._config_read: int | None = None
-        self.local = LocalJobs(project._target.jobs_directory)
+        self.local = LocalJobs(context.target.jobs_directory)
         self.has_failed = False  # Whether the last reading did, so that the snapshot may be behind.
 
     @property
@@ -88,30 +89,30 @@ class Keeper:
             return not self.has_failed
 
     @contextmanager
-    def acting(self, *, then_check: str | None = None) -> Iterator[Project]:
+    def acting(self, *, then_check: str | None = None) -> Iterator[Context]:
         """The next request sees what the block has done. `then_check` is a dataset to judge again, if no job runs."""
-        with self.calling() as project:
-            yield project
+        with self.calling() as context:
+            yield context
             if then_check:
                 with suppress(Refusal), self.calling(is_alone=True):
-                    project.check(then_check)
+                    check_service.check(context, then_check)
             self.refresh()
 
     @contextmanager
     def connected(self) -> Iterator[Warehouse]:
-        with self.calling() as project, project._target.connect() as warehouse:
+        with self.calling() as context, context.target.connect() as warehouse:
             yield warehouse
 
     @contextmanager
-    def calling(self, *, is_alone: bool = False) -> Iterator[Project]:
+    def calling(self, *, is_alone: bool = False) -> Iterator[Context]:
         """One call at a time. On DuckDB, or with `is_alone`, it takes the turn that jobs wait for."""
         with self._lock:
             turn = self.local.turn
-            takes_turn = (is_alone or self._project._target.is_exclusive) and not turn.is_mine
+            takes_turn = (is_alone or self._context.target.is_exclusive) and not turn.is_mine
             if takes_turn and not turn.acquire():
                 raise Busy
             try:
-                yield self._project
+                yield self._context
             except WarehouseError as error:
                 log.error("%s", error)
                 raise Unavailable("The warehouse or dbt failed. The server's log says why.") from error
@@ -129,19 +130,19 @@ class Keeper:
 
     def _config_stamp(self) -> int | None:
         with suppress(OSError):
-            return (self._project._invocation.project_dir / FILE_NAME).stat().st_mtime_ns
+            return (self._context.invocation.project_dir / FILE_NAME).stat().st_mtime_ns
         return None
 
     def _read(self, warehouse: Warehouse) -> Snapshot:
-        config, as_of = self._project._config(), self._project._as_of
+        config, as_of = self._context.config(), self._context.as_of
         try:
-            overview = read_overview(warehouse, (), as_of)
+            project_state = read_project_state(warehouse, (), as_of)
         except NoHistoryError:
             # dbt drops some views while it builds them again, which must not read as having no alerts.
             if warehouse.exists(HISTORY) and read_extent(warehouse)[0]:
                 raise
             return Snapshot(no_content(warehouse, config, as_of), _recent_jobs(warehouse))
-        content = read_content(warehouse, overview, config, self._snapshot.content if self._snapshot else None)
+        content = read_content(warehouse, project_state, config, self._snapshot.content if self._snapshot else None)
         return Snapshot(content, _recent_jobs(warehouse))
 
 

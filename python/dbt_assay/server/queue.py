@@ -8,13 +8,13 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from dbt_assay.dbt_cli.interruption import GRACE_SECONDS, inheritable
+from dbt_assay.dbt.interruption import GRACE_SECONDS, inheritable
 from dbt_assay.jobs.job import ON_REQUEST, WAITING, Job
 from dbt_assay.jobs.local import Journal, LocalJobs
 from dbt_assay.jobs.lock import Lock
-from dbt_assay.jobs.webhook import Webhook
-from dbt_assay.project import Project
 from dbt_assay.server.refusals import TooMany
+from dbt_assay.services.context import Context
+from dbt_assay.services.jobs.webhook import Webhook
 
 MAX_WAITING = 100
 
@@ -32,8 +32,8 @@ class Ended:
 
 
 class Queue:
-    def __init__(self, project: Project, local: LocalJobs) -> None:
-        self._project, self._local = project, local
+    def __init__(self, context: Context, local: LocalJobs) -> None:
+        self._context, self._local = context, local
         self._waiting: list[_Place] = []
         self._running: tuple[_Place, subprocess.Popen[str]] | None = None
         self._lock = threading.Lock()
@@ -47,7 +47,7 @@ class Queue:
 
     def add(self, selection: Sequence[str], schedules: Sequence[str] = ()) -> Job:
         """A job that is waiting to do the same is returned in place of a new one."""
-        new = Job(started_at=self._project._now(), selection=tuple(selection), schedules=tuple(schedules))
+        new = Job(started_at=self._context.now(), selection=tuple(selection), schedules=tuple(schedules))
         with self._lock:
             for place in self._waiting:
                 if (place.job.selection, place.job.schedules) == (new.selection, new.schedules):
@@ -72,8 +72,8 @@ class Queue:
         journal.changes.append(place.job.then("CANCELLED", ON_REQUEST))
         self._local.write(journal)
         place.lock.release()
-        runtime = self._project._target.runtime
-        with Webhook(self._project._config, runtime.project_name, runtime.target_name) as webhook:
+        runtime = self._context.target.runtime
+        with Webhook(self._context.config, runtime.project_name, runtime.target_name) as webhook:
             webhook.send([*journal.changes[:-1], replace(journal.changes[-1], datasets=place.job.selection)])
         return journal.changes[-1]
 
@@ -116,9 +116,9 @@ class Queue:
 
     def _start(self, job: Job) -> "subprocess.Popen[str]":
         """In a session of its own: Ctrl-C is for the server, which then cancels the job."""
-        command = [sys.executable, "-P", "-m", "dbt_assay.server.worker", job.job_id]
+        command = [sys.executable, "-P", "-m", "dbt_assay.cli.worker", job.job_id]
         with inheritable():
             process = subprocess.Popen(command, stdin=subprocess.PIPE, encoding="utf-8", start_new_session=True)
         with suppress(BrokenPipeError), process.stdin as pipe:  # type: ignore[union-attr]
-            json.dump(self._project._options(), pipe)
+            json.dump(self._context.options(), pipe)
         return process

@@ -8,15 +8,15 @@ from typing import Any
 
 import pandas as pd
 
-from dbt_assay.alerts import Alert, digest
 from dbt_assay.jobs.job import Job
-from dbt_assay.overview import Overview
-from dbt_assay.report.content import Content
-from dbt_assay.report.dataset import dataset_page, of_diffs
-from dbt_assay.report.document import as_json
-from dbt_assay.report.summary import summary
+from dbt_assay.model.alerts import Alert, digest
+from dbt_assay.model.project_state import ProjectState
 from dbt_assay.server.refusals import NotFound
 from dbt_assay.server.scope import within
+from dbt_assay.services.report.content import Content
+from dbt_assay.services.report.dataset import dataset_page, of_diffs
+from dbt_assay.services.report.document import as_json
+from dbt_assay.services.report.summary import summary
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,8 @@ class View:
     content: Content
 
     @property
-    def overview(self) -> Overview:
-        return self.content.overview
+    def project_state(self) -> ProjectState:
+        return self.content.project_state
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -44,7 +44,7 @@ class View:
     @cached_property
     def version(self) -> str:
         """Changes whenever the pages may have."""
-        return digest(str(self.overview.now), str(self.overview.state.revision), str(self.content.extent))
+        return digest(str(self.project_state.now), str(self.project_state.events.revision), str(self.content.extent))
 
     @cached_property
     def figures(self) -> Callable[[str], pd.DataFrame]:
@@ -52,13 +52,13 @@ class View:
 
     def in_order(self, figures: pd.DataFrame) -> pd.DataFrame:
         """Newest first, in an order that paging can rely on. A diff's counts name its source, which may be hidden."""
-        sources = {diff.source for diff in self.overview.diffs}
+        sources = {diff.source for diff in self.project_state.diffs}
         is_kept = ~of_diffs(figures) | figures["dimension"].isin(sources)
         order = ["observed_at", "period", "segment", "column_name", "metric", "dimension"]
         return figures[is_kept].sort_values(order, ascending=[False, *[True] * 5], na_position="first")
 
     def dataset(self, name: str) -> str:
-        if name not in self.overview.selected:
+        if name not in self.project_state.selected:
             raise NotFound("dataset")
         return name
 
@@ -68,13 +68,13 @@ class View:
         return self._alerts[alert_id]
 
     def alerts_in(self, incident_id: str) -> list[Alert]:
-        if alerts := [alert for alert in self.overview.alerts if alert.incident_id == incident_id]:
+        if alerts := [alert for alert in self.project_state.alerts if alert.incident_id == incident_id]:
             return alerts
         raise NotFound("incident")
 
     @cached_property
     def _alerts(self) -> dict[str, Alert]:
-        return {alert.alert_id: alert for alert in self.overview.alerts}
+        return {alert.alert_id: alert for alert in self.project_state.alerts}
 
 
 @dataclass(frozen=True)

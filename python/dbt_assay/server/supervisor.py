@@ -8,16 +8,18 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from dbt_assay.errors import AssayError
-from dbt_assay.jobs.due import due, joint_selection
 from dbt_assay.jobs.job import Job
 from dbt_assay.jobs.watch import repeating
-from dbt_assay.notify.records import WAITING
-from dbt_assay.project import Project
+from dbt_assay.model.deliveries import WAITING
+from dbt_assay.model.errors import AssayError
 from dbt_assay.server.keeper import RETRY_SECONDS, Keeper, log
 from dbt_assay.server.queue import Queue
 from dbt_assay.server.refusals import Refusal
-from dbt_assay.warehouse.jobs import read_scheduled
+from dbt_assay.services.check import commands as check_service
+from dbt_assay.services.context import Context
+from dbt_assay.services.jobs import commands as job_service
+from dbt_assay.services.jobs.due import due, joint_selection
+from dbt_assay.store.jobs import read_scheduled
 
 TICK_SECONDS = 0.2
 _FAILURE = "The scan or its check failed. The server's log says why."
@@ -26,10 +28,10 @@ _FAILURE = "The scan or its check failed. The server's log says why."
 class Supervisor:
     """A job shows as FINISHED only once the snapshot has its alerts, so that a client may then decide on them."""
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self.keeper = Keeper(project)
-        self.queue = Queue(project, self.keeper.local)
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self.keeper = Keeper(context)
+        self.queue = Queue(context, self.keeper.local)
         # This machine's jobs as last seen in their files, until the snapshot has caught up with them.
         self._seen: dict[str, Job] = {}
         self._settled: set[str] = set()
@@ -78,8 +80,8 @@ class Supervisor:
             if not self.queue.terminate(job_id):
                 raise Refusal("The job has stored its scans already.")
         else:
-            with self.keeper.calling() as project:
-                project.cancel(job_id)
+            with self.keeper.calling() as context:
+                job_service.cancel(context, job_id)
 
     def _note(self, job: Job) -> None:
         with self._lock:
@@ -132,9 +134,9 @@ class Supervisor:
 
     def _schedule(self) -> None:
         """Apart from the snapshot: scans must go on when that cannot be read, and may be what mends it."""
-        now = self._project._now()
+        now = self._context.now()
         with suppress(AssayError, Refusal):  # The keeper's own reading reports it.
-            schedules = self._project._config().schedules
+            schedules = self._context.config().schedules
             if due(schedules, [*self._scheduled, *self.jobs()], now):
                 with self.keeper.connected() as warehouse:  # Another machine may have run them.
                     self._scheduled = read_scheduled(warehouse)
@@ -146,7 +148,7 @@ class Supervisor:
         snapshot = self.keeper.last_snapshot
         if snapshot and time.monotonic() - self._checked_at > 60 * snapshot.content.config.notification_interval:
             self._checked_at = time.monotonic()
-            if any(delivery.status == WAITING for delivery in snapshot.content.overview.state.deliveries):
-                with suppress(Refusal), self.keeper.calling(is_alone=True) as project:
-                    project.check()
+            if any(delivery.status == WAITING for delivery in snapshot.content.project_state.events.deliveries):
+                with suppress(Refusal), self.keeper.calling(is_alone=True) as context:
+                    check_service.check(context)
                     self.keeper.refresh()

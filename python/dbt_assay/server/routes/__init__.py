@@ -1,1 +1,1 @@
-"""The API. A route checks the user's role, and then reads the snapshot or calls `Project`."""
+"""The API. A route checks the user's role, and then reads the snapshot or calls a service."""

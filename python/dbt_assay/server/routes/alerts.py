@@ -5,13 +5,15 @@ from typing import Any, Literal
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from dbt_assay.alerts import Alert, Priority, Status
-from dbt_assay.policies.charts import AlertSeries, alert_series
-from dbt_assay.results import PolicyState
+from dbt_assay.alerting.charts.series import AlertSeries
+from dbt_assay.model.alerts import Alert, Priority, Status
+from dbt_assay.model.results import PolicyState
 from dbt_assay.server.access import Access
 from dbt_assay.server.refusals import NotFound
 from dbt_assay.server.routes.common import Body, Name, Page, Paged, SignedIn, having
 from dbt_assay.server.scope import OTHER
+from dbt_assay.services.decisions import commands as decision_service
+from dbt_assay.services.report.charts import alert_series
 
 router = APIRouter(tags=["alerts"])
 Decision = Literal["acknowledge", "accept"]
@@ -49,7 +51,7 @@ def alerts(
         access.supervisor.keeper.require_current()
     view = access.view
     equal = {"policy": policy, "status": status, "priority": priority, "incident_id": incident_id}
-    found = having(view.overview.alerts, dataset=dataset and view.dataset(dataset), **equal)
+    found = having(view.project_state.alerts, dataset=dataset and view.dataset(dataset), **equal)
     return page.of([alert for alert in found if fail_on is None or alert.trips(fail_on)])
 
 
@@ -67,7 +69,7 @@ def series(access: SignedIn, alert_id: str) -> AlertSeries | None:
     if alert_id in whole.charts:
         return whole.charts[alert_id]
     with access.supervisor.keeper.connected() as warehouse:
-        return alert_series(warehouse, whole.overview, whole.config, [found]).get(alert_id)
+        return alert_series(warehouse, whole.project_state, whole.config, [found]).get(alert_id)
 
 
 @router.post("/alerts/{alert_id}/{decision}")
@@ -100,22 +102,24 @@ def decide_on_incident(access: SignedIn, incident_id: str, decision: Decision) -
 def policies(access: SignedIn, page: Paged, dataset: str) -> Any:
     """The policies whose scope holds the dataset."""
     view = access.view
-    return page.of(view.overview.policies_of(view.dataset(dataset), view.content.config))
+    return page.of(view.project_state.policies_of(view.dataset(dataset), view.content.config))
 
 
 @router.put("/policies")
 def switch(access: SignedIn, switch: Switch) -> PolicyState:
     """Turns a policy on or off for a dataset. With null, `assay.yml` decides again. Needs the role editor."""
     select, view = access.selection("editor", [switch.dataset]), access.view
-    if not having(view.overview.policies_of(switch.dataset, view.content.config), policy=switch.policy):
+    if not having(view.project_state.policies_of(switch.dataset, view.content.config), policy=switch.policy):
         raise NotFound("policy")
-    with access.supervisor.keeper.acting(then_check=switch.dataset) as project:
-        return project.switch(switch.policy, select, on=switch.is_on)[0]
+    with access.supervisor.keeper.acting(then_check=switch.dataset) as context:
+        return decision_service.switch(context, switch.policy, select, on=switch.is_on)[0]
 
 
 def _decide(access: Access, key: str, alerts: list[Alert], decision: Decision) -> list[Alert]:
     select = access.selection("editor", [alert.dataset for alert in alerts])
-    with access.supervisor.keeper.acting() as project:
-        decided = {"acknowledge": project.acknowledge, "accept": project.accept}[decision](key, select)
-    now = {alert.alert_id: alert for alert in access.afresh().view.overview.alerts}
+    with access.supervisor.keeper.acting() as context:
+        decided = {"acknowledge": decision_service.acknowledge, "accept": decision_service.accept}[decision](
+            context, key, select
+        )
+    now = {alert.alert_id: alert for alert in access.afresh().view.project_state.alerts}
     return [now[alert.alert_id] for alert in decided if alert.alert_id in now]

@@ -7,7 +7,7 @@ from fastapi import Depends, HTTPException, Query, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
-from dbt_assay.errors import AssayError
+from dbt_assay.model.errors import AssayError
 from dbt_assay.server.access import Access
 from dbt_assay.server.keeper import log
 from dbt_assay.server.refusals import Unavailable

@@ -6,13 +6,14 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, create_model
 
-from dbt_assay.dbt_cli.invocation import parse_time
-from dbt_assay.life.decisions import Exclusion
+from dbt_assay.model.decisions import Exclusion
+from dbt_assay.model.frames import Columns, to_records
+from dbt_assay.model.times import parse_time
 from dbt_assay.server.figures import figures_between
 from dbt_assay.server.refusals import NotFound
 from dbt_assay.server.routes.common import Body, Name, Page, Paged, SignedIn, Text, having
-from dbt_assay.warehouse import history, views
-from dbt_assay.warehouse.frames import Columns, to_records
+from dbt_assay.services.decisions import commands as decision_service
+from dbt_assay.store import history, views
 
 router = APIRouter(tags=["history"])
 _TYPES = {"text": str, "integer": int, "double": float, "boolean": bool, "timestamp": datetime}
@@ -79,40 +80,42 @@ def metrics(
 @router.get("/scans", response_model=Page[Scan])
 def scans(access: SignedIn, page: Paged, dataset: str | None = None) -> Any:
     """The scans in history, newest first. To start one, post a job."""
-    return page.of(having(access.view.overview.scan_list, dataset=dataset and access.view.dataset(dataset)))
+    return page.of(having(access.view.project_state.scan_list, dataset=dataset and access.view.dataset(dataset)))
 
 
 @router.post("/scans/{scan_id}/exclude")
 def exclude_scan(access: SignedIn, scan_id: str, why: Why | None = None) -> Exclusion:
     """Keeps a scan from being judged or learned from. Needs the role editor."""
-    found = having(access.view.overview.scan_list, scan_id=scan_id)
+    found = having(access.view.project_state.scan_list, scan_id=scan_id)
     if not found:
         raise NotFound("scan")
     access.require("editor", [found[0]["dataset"]])
-    with access.supervisor.keeper.acting(then_check=found[0]["dataset"]) as project:
-        return project.exclude(scan_id, reason=why.reason if why else None)[0]
+    with access.supervisor.keeper.acting(then_check=found[0]["dataset"]) as context:
+        return decision_service.exclude(context, scan_id, reason=why.reason if why else None)[0]
 
 
 @router.get("/exclusions", response_model=Page[Exclusion])
 def exclusions(access: SignedIn, page: Paged) -> Any:
-    overview = access.view.overview
-    return page.of([each for dataset in overview.datasets for each in overview.exclusions_of(dataset)])
+    project_state = access.view.project_state
+    return page.of([each for dataset in project_state.datasets for each in project_state.exclusions_of(dataset)])
 
 
 @router.post("/exclusions")
 def exclude_periods(access: SignedIn, periods: Periods) -> list[Exclusion]:
     """Excludes the periods from the one that holds `start` to the one that holds `end`. Needs the role editor."""
     select = access.selection("editor", [periods.dataset])
-    with access.supervisor.keeper.acting(then_check=periods.dataset) as project:
-        return project.exclude(select=select, start=periods.start, end=periods.end, reason=periods.reason)
+    with access.supervisor.keeper.acting(then_check=periods.dataset) as context:
+        return decision_service.exclude(
+            context, select=select, start=periods.start, end=periods.end, reason=periods.reason
+        )
 
 
 @router.delete("/exclusions/{exclusion_id}")
 def include(access: SignedIn, exclusion_id: str) -> list[Exclusion]:
     """Undoes an exclusion, given by its `decision_id`. Needs the role editor."""
-    datasets = [each.dataset for each in having(access.whole.overview.state.exclusions, decision_id=exclusion_id)]
-    if set(datasets).isdisjoint(access.view.overview.datasets):
+    datasets = [each.dataset for each in having(access.whole.project_state.events.exclusions, decision_id=exclusion_id)]
+    if set(datasets).isdisjoint(access.view.project_state.datasets):
         raise NotFound("exclusion")
     access.require("editor", datasets)
-    with access.supervisor.keeper.acting(then_check=datasets[0]) as project:
-        return project.include(exclusion_id)
+    with access.supervisor.keeper.acting(then_check=datasets[0]) as context:
+        return decision_service.include(context, exclusion_id)

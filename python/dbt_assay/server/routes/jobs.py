@@ -23,8 +23,8 @@ def start(access: SignedIn, scan: Scan | None = None) -> Job:
         return access.supervisor.start(access.selection("operator", scan.datasets))
     if access.user.projects("operator") is None:
         return access.supervisor.start([])
-    overview = access.whole.overview
-    retired = set(filter(overview.is_retired, overview.datasets))
+    project_state = access.whole.project_state
+    retired = set(filter(project_state.is_retired, project_state.datasets))
     if not (datasets := set(access.datasets("operator")) - retired):
         raise Forbidden("This needs the role operator in a project that has datasets.")
     return access.supervisor.start(access.selection("operator", datasets))

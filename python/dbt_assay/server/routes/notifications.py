@@ -5,12 +5,13 @@ from typing import Annotated, Any
 from fastapi import APIRouter
 from pydantic import BaseModel, StringConstraints
 
-from dbt_assay.notify.jira.statuses import with_statuses
-from dbt_assay.notify.trial import try_channel
-from dbt_assay.results import LinkedTicket, Notification
+from dbt_assay.channels.jira.statuses import with_statuses
+from dbt_assay.model.results import LinkedTicket, Notification
 from dbt_assay.server.access import Access
 from dbt_assay.server.refusals import NotFound
 from dbt_assay.server.routes.common import Body, Name, Page, Paged, SignedIn, Text, having
+from dbt_assay.services.notify import commands as notify_service
+from dbt_assay.services.notify.trial import try_channel
 
 router = APIRouter(tags=["notifications"])
 
@@ -32,7 +33,7 @@ class NewTicket(Body):
 @router.get("/tickets", response_model=Page[LinkedTicket])
 def tickets(access: SignedIn, page: Paged) -> Any:
     """Each with its status in Jira, or the error that asking gave."""
-    linked = [ticket.described() for ticket in access.view.overview.tickets]
+    linked = [ticket.described() for ticket in access.view.project_state.tickets]
     return page.holding(list(with_statuses(access.view.content.config, linked[page.rows])), len(linked))
 
 
@@ -40,17 +41,17 @@ def tickets(access: SignedIn, page: Paged) -> Any:
 def create_ticket(access: SignedIn, ticket: NewTicket) -> LinkedTicket:
     """Makes an incident's Jira ticket, or returns the one that it has. `project` is Jira's. Needs the role editor."""
     _require_editor(access, ticket.incident_id)
-    with access.supervisor.keeper.acting() as project:
-        return project.create_ticket(ticket.incident_id, **ticket.model_dump(exclude={"incident_id"}))
+    with access.supervisor.keeper.acting() as context:
+        return notify_service.create_ticket(context, ticket.incident_id, **ticket.model_dump(exclude={"incident_id"}))
 
 
 @router.delete("/tickets/{key}")
 def unlink_ticket(access: SignedIn, key: str) -> LinkedTicket:
     """Forgets the ticket, and leaves it in Jira. Needs the role editor."""
-    for ticket in having(access.view.overview.tickets, ticket_key=key):
+    for ticket in having(access.view.project_state.tickets, ticket_key=key):
         _require_editor(access, ticket.incident_id)
-        with access.supervisor.keeper.acting() as project:
-            return project.unlink_ticket(ticket.incident_id)
+        with access.supervisor.keeper.acting() as context:
+            return notify_service.unlink_ticket(context, ticket.incident_id)
     raise NotFound("ticket")
 
 

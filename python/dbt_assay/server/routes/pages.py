@@ -4,11 +4,11 @@ from datetime import datetime
 
 from fastapi import APIRouter, Response
 
-from dbt_assay.dbt_cli.invocation import parse_time
-from dbt_assay.report.dataset import keys_of, series_of
-from dbt_assay.report.document import as_json
+from dbt_assay.model.times import parse_time
 from dbt_assay.server.figures import figures_between
 from dbt_assay.server.routes.common import SignedIn
+from dbt_assay.services.report.dataset import keys_of, series_of
+from dbt_assay.services.report.document import as_json
 
 router = APIRouter(prefix="/pages", tags=["pages: for Assay's own use, and may change"])
 _JSON = "application/json"

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Request
 from pydantic import Field
 
-from dbt_assay.server.roles import Role, User
+from dbt_assay.model.roles import Role, User
 from dbt_assay.server.routes.common import Body, Name, Page, Paged, SignedIn
-from dbt_assay.server.users import NAME, NewToken, Users
+from dbt_assay.store.users import NAME, NewToken, Users
 
 router = APIRouter(tags=["users"])
 

@@ -1,0 +1,34 @@
+"""The process of one queued job. Its argument is the job's id, and its input the arguments of `Project` as JSON."""
+
+import gc
+import json
+import sys
+
+from dbt_assay.cli import output
+from dbt_assay.cli.terminal import print_error
+from dbt_assay.jobs.job import JobCancelled
+from dbt_assay.model.errors import AssayError
+from dbt_assay.model.results import CLEAN, FAILED
+
+
+def main(job_id: str) -> int:
+    """Exits 0 if cancelled, or once the alerts are stored, whatever they are and whoever could be told of them."""
+    gc.set_threshold(100_000)
+    from dbt_assay.services.context import Context
+    from dbt_assay.services.run import run_queued
+
+    try:
+        result = run_queued(Context(**json.load(sys.stdin)), job_id)
+    except JobCancelled:
+        return CLEAN
+    except AssayError as error:
+        print_error(f"Job {job_id}: {error}")
+        return FAILED
+    output.show_scan_problems(result.scan)
+    output.show_delivery_problems(result.check)
+    output.show_export_problems(result.exports)
+    return result.scan.exit_code()
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1]))

@@ -1,1 +1,0 @@
-"""What becomes of alerts once policies have raised them: decisions, incidents, late scans and retirement."""

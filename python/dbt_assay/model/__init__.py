@@ -1,0 +1,1 @@
+"""The nouns, as typed records, and `assay.yml`. Nothing here does I/O."""

@@ -1,1 +1,0 @@
-"""Deleting from history: `prune` by age, and `forget` by name."""

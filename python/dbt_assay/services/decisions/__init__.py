@@ -1,0 +1,1 @@
+"""What people decide about alerts, scans and policies."""

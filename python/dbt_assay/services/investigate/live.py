@@ -1,0 +1,132 @@
+"""The Investigator from the dataset's own rows: runs the queries that macros/investigate/ wrote, and stores nothing."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from dbt_assay.model.errors import AssayError
+from dbt_assay.model.formatting import MASKED
+from dbt_assay.model.frames import Columns, to_records
+from dbt_assay.model.investigations import ColumnInvestigation, InvestigatedRule, Investigation, Pattern
+from dbt_assay.model.results import Progress
+from dbt_assay.model.times import parse_time
+from dbt_assay.services.investigate.scores import CountedValue, scored
+from dbt_assay.store.connection import Warehouse
+from dbt_assay.store.probes import brief
+
+_FINDINGS: Columns = {
+    "kind": "text",
+    "item": "text",
+    "row_count": "integer",
+    "compressed_pattern": "text",
+    "expanded_pattern": "text",
+    "flags": "text",
+    "rules": "text",
+}
+
+
+@dataclass(frozen=True)
+class LiveReading:
+    warehouse: Warehouse
+    dataset: str
+    plan: Mapping[str, Any]  # What the macro `_investigate` logged.
+    pattern_limit: int
+    progress: Progress
+
+    def investigate(self) -> Investigation:
+        plan = self.plan
+        self.progress(f"Reading {self.dataset}")
+        for statement in plan["before"]:
+            if refusal := self.warehouse.refusal(statement):
+                raise AssayError(f"The warehouse refused a statement: {refusal}")
+        self._refuse_oversize()
+        names = ["row_count", *(f"broken_{number}" for number, _ in enumerate(plan["rules"], 1))]
+        (counts,) = self._select(dict.fromkeys(names, "integer"), plan["count_query"])
+        total, *violations = (count or 0 for count in counts.values())
+        rules = [self._rule(rule, count, total) for rule, count in zip(plan["rules"], violations, strict=True)]
+        blamed: Counter[str] = Counter()
+        for rule in rules:
+            blamed += Counter(dict.fromkeys(rule.columns, rule.violations))
+        return Investigation(
+            dataset=self.dataset,
+            row_count=total,
+            read_from=plan["read_from"] and parse_time(plan["read_from"], "--from"),
+            read_to=plan["read_to"] and parse_time(plan["read_to"], "--to"),
+            columns=plan["columns"],
+            columns_to_look_at=[name for name, _ in blamed.most_common()],
+            rules=sorted(rules, key=lambda rule: -rule.violations),
+            column=plan["column"] and self._column(plan["column"], total),
+        )
+
+    def _refuse_oversize(self) -> None:
+        query, limit = self.plan["size_query"], self.plan["max_scan_rows"]
+        if query and self._select({"row_count": "integer"}, query)[0]["row_count"] > limit:
+            narrowing = "--from and --to" if self.plan["has_timestamp"] else '"filter" or "where"'
+            raise AssayError(
+                f"{self.dataset}: this would read more than max_scan_rows ({limit:,}) rows. "
+                f'Read less with {narrowing}, or raise "max_scan_rows".'
+            )
+
+    def _rule(self, rule: Mapping[str, Any], violations: int, total: int) -> InvestigatedRule:
+        rows = []
+        if violations:
+            self.progress(f"Reading rows that break {rule['name']}")
+            readable = [name for name in rule["shown"] if name not in self.plan["sensitive"]]
+            cells = {name: f"cell_{number}" for number, name in enumerate(readable, 1)}
+            for row in self._select({"one": "integer", **dict.fromkeys(cells.values(), "text")}, rule["query"]):
+                rows.append({name: row[cells[name]] if name in cells else MASKED for name in rule["shown"]})
+        share = 100 * violations / total if total else None
+        return InvestigatedRule(
+            rule["name"], rule["severity"], rule["description"], rule["reads"], violations, share, rows
+        )
+
+    def _column(self, column: Mapping[str, Any], total: int) -> ColumnInvestigation:
+        self.progress(f"Counting the values of {column['name']}")
+        findings = sorted(
+            self._select(_FINDINGS, column["query"]), key=lambda row: (-row["row_count"], row["item"] or "")
+        )
+        counts = {row["kind"]: row["row_count"] for row in findings if row["item"] is None}
+        # The table is read anew by each query, and may have grown.
+        total = max(total, counts["filled"])
+        compressed, expanded = (
+            [
+                Pattern(row["kind"], row["item"], row["row_count"], 100 * row["row_count"] / total, is_estimate=False)
+                for row in findings
+                if row["kind"] == kind
+            ]
+            for kind in ("compressed", "expanded")
+        )
+        values = {
+            row["item"]: CountedValue(
+                row["item"],
+                row["row_count"],
+                100 * row["row_count"] / total,
+                [column["rules"][int(number)] for number in row["rules"].split()],
+                row["flags"].split(),
+                row["compressed_pattern"],
+                row["expanded_pattern"],
+            )
+            for row in findings
+            if row["kind"] == "value"
+        }
+        return ColumnInvestigation(
+            column_name=column["name"],
+            patterns=compressed[: self.pattern_limit] + expanded[: self.pattern_limit],
+            values=scored(list(values.values()), compressed + expanded),
+            is_sensitive=column["name"] in self.plan["sensitive"],
+            empty_count=total - counts["filled"],
+            distinct_count=counts["distinct"],
+        )
+
+    def _select(self, columns: Columns, query: str) -> list[dict[str, Any]]:
+        try:
+            return to_records(self.warehouse.select(columns, query))
+        except AssayError as error:
+            reason = brief(str(error).partition(": ")[2])
+        # Raised out here, so that no traceback leads to the warehouse's own words.
+        if self.plan["sensitive"]:
+            reason = "its message is withheld, because it may quote a sensitive value."
+        raise AssayError(
+            f"{self.dataset}: the warehouse refused a query: {reason} `assay validate` tries each setting and rule."
+        )

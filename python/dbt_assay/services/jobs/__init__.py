@@ -1,0 +1,1 @@
+"""Running, listing and cancelling jobs."""

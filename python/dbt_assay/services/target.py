@@ -1,0 +1,128 @@
+"""One target of a dbt project: running dbt on it, and connecting to it."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from dbt.config.runtime import RuntimeConfig
+
+from dbt_assay.dbt import manifest
+from dbt_assay.dbt.command import DbtOutcome, run_dbt
+from dbt_assay.dbt.interruption import Interruption
+from dbt_assay.dbt.invocation import Invocation
+from dbt_assay.jobs.job import WAITING
+from dbt_assay.jobs.turn import Turn
+from dbt_assay.model.alerts import digest
+from dbt_assay.model.results import Progress
+from dbt_assay.store.connection import Warehouse, connect, load_config
+from dbt_assay.store.engines import dialect_of
+from dbt_assay.store.format import HISTORY, require_known_format
+from dbt_assay.store.location import PLACES_MACRO, Places, default_places, logged_places, overrides_naming
+
+LOCK_POLL_SECONDS = 0.2
+
+
+class Target:
+    def __init__(self, invocation: Invocation, executable: str | None, progress: Progress) -> None:
+        self.invocation, self.progress = invocation, progress
+        self._executable = executable
+        self._runtime: RuntimeConfig | None = None
+        self._places: Places | None = None
+
+    @property
+    def runtime(self) -> RuntimeConfig:
+        """The project and profile as last read."""
+        if self._runtime is None:
+            self._runtime = load_config(self.invocation)
+        return self._runtime
+
+    @property
+    def is_located(self) -> bool:
+        return self._places is not None
+
+    @property
+    def is_exclusive(self) -> bool:
+        return dialect_of(self.runtime.credentials.type).is_exclusive
+
+    @property
+    def jobs_directory(self) -> Path:
+        runtime = self.runtime
+        return Path(runtime.project_root, runtime.target_path, "assay_jobs", quote(runtime.target_name, safe=""))
+
+    def dbt(
+        self,
+        command: Sequence[str],
+        invocation: Invocation,
+        environment: Mapping[str, str] | None = None,
+        interruption: Interruption | None = None,
+    ) -> DbtOutcome:
+        with nullcontext() if command[0] in ("deps", "ls", "parse") else self._admitted():
+            return run_dbt(command, invocation, self._executable, self.progress, environment, interruption)
+
+    def nodes(self) -> dict[str, Any]:
+        """Runs dbt, so not for use while connected."""
+        nodes: dict[str, Any] = manifest.parse(self).content["nodes"]
+        return nodes
+
+    @contextmanager
+    def connect(self) -> Iterator[Warehouse]:
+        """Waits for the turn on DuckDB, and refuses a history of an unknown format."""
+        self._runtime = load_config(self.invocation)
+        places = self._located()
+        with self._admitted():
+            with connect(self._runtime, places.models) as warehouse:
+                if all(warehouse.owner(marker) in owners for marker, owners in places.owners.items()):
+                    require_known_format(warehouse)
+                    yield warehouse
+                    return
+            # A history has changed hands since the places were found.
+            self._places = self._ask_places()
+            with connect(self._runtime, self._places.models) as warehouse:
+                require_known_format(warehouse)
+                yield warehouse
+
+    def connect_beside_dbt(self) -> AbstractContextManager[Warehouse]:
+        """Leaves dbt's global state alone. For a target that `is_located`, and not `is_exclusive`."""
+        return connect(self.runtime, self._located().models)
+
+    def turn(self) -> AbstractContextManager[None]:
+        """Waits until no job runs from this folder, and lets none start during the block."""
+        return Turn(self.jobs_directory).awaited(lambda: self.progress(WAITING))
+
+    def checks_turn(self) -> AbstractContextManager[None]:
+        """Keeps this folder's checks and forgets apart. Not `turn`: a scan that hangs must not hold up a check."""
+        if self.is_exclusive:
+            return nullcontext()
+        return Turn(self.jobs_directory / "checks").awaited(lambda: self.progress("Waiting for another check."))
+
+    @contextmanager
+    def locked(self, purpose: str, waiting: str, on_waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
+        """Where the warehouse has locks, no other runner is in a block with this purpose for the same history."""
+        if not dialect_of(self.runtime.credentials.type).has_locks:
+            yield
+            return
+        history = self._located().models[HISTORY]
+        key = int(digest(history.schema, history.identifier, purpose)[:15], 16)
+        with self.connect_beside_dbt() as warehouse:
+            if not warehouse.try_lock(key):
+                self.progress(waiting)
+                while not warehouse.try_lock(key):
+                    on_waiting()
+                    time.sleep(LOCK_POLL_SECONDS)
+            yield
+
+    def _admitted(self) -> AbstractContextManager[None]:
+        return self.turn() if self.is_exclusive else nullcontext()
+
+    def _located(self) -> Places:
+        """May run dbt, so not for use while connected, the first time."""
+        if self._places is None:
+            self._places = self._ask_places() if overrides_naming(self.runtime) else default_places(self.runtime)
+        return self._places
+
+    def _ask_places(self) -> Places:
+        self.progress("Asking dbt where the history is")
+        return logged_places(manifest.run_macro(self, PLACES_MACRO))

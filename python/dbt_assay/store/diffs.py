@@ -1,0 +1,54 @@
+"""The counts that diff models have stored."""
+
+from typing import Any
+
+from dbt_assay.model.diffs import Diff
+from dbt_assay.model.frames import Columns, to_records
+from dbt_assay.store.connection import Warehouse
+
+_COUNTS: Columns = {
+    "detail": "text",
+    "dataset": "text",
+    "project": "text",
+    "dimension": "text",
+    "scan_id": "text",
+    "scanned_at": "timestamp",
+    "recorded_at": "timestamp",
+    "metric": "text",
+    "column_name": "text",
+    "value": "double",
+}
+
+
+def read_diffs(warehouse: Warehouse) -> list[Diff]:
+    """The newest run of each diff model, so a model that now compares other datasets leaves its old pair behind."""
+    counts = warehouse.select(
+        _COUNTS,
+        f"""from (
+            select
+                {", ".join(_COUNTS)},
+                rank() over (partition by detail order by recorded_at desc, scan_id) as recency
+            from {warehouse.relation("assay_history")}
+            where record = 'diff'
+        ) as counts where recency = 1 order by detail""",
+    )
+    by_model: dict[str, list[dict[str, Any]]] = {}
+    for row in to_records(counts):
+        by_model.setdefault(row["detail"], []).append(row)
+    return [_diff(rows) for rows in by_model.values()]
+
+
+def _diff(rows: list[dict[str, Any]]) -> Diff:
+    counts = {(row["metric"], row["column_name"]): int(row["value"] or 0) for row in rows}
+    return Diff(
+        model_id=rows[0]["detail"],
+        source=rows[0]["dimension"],
+        **{name: rows[0][name] for name in ("dataset", "project", "scan_id", "scanned_at", "recorded_at")},
+        new=counts.get(("diff_new", None), 0),
+        missing=counts.get(("diff_missing", None), 0),
+        changed=counts.get(("diff_changed", None), 0),
+        columns=counts.get(("diff_columns", None), 0),
+        changed_by_column={
+            column: count for (metric, column), count in counts.items() if metric == "diff_changed" and column and count
+        },
+    )

@@ -1,0 +1,1 @@
+"""What `prune` and `forget` delete or rewrite."""
