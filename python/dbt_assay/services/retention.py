@@ -2,17 +2,20 @@
 
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import UTC, datetime
 
+from dbt_assay.dbt.manifest import is_scan_model
 from dbt_assay.jobs.job import SCAN, WAITING
 from dbt_assay.jobs.local import LocalJobs
 from dbt_assay.model.errors import AssayError
 from dbt_assay.model.selection import Selection, patterns_of
 from dbt_assay.services.context import Context
 from dbt_assay.store.connection import Warehouse
+from dbt_assay.store.dialect import Location
 from dbt_assay.store.jobs import read_jobs
 from dbt_assay.store.retention.edits import Edit, Removal, counted, statement, summary
-from dbt_assay.store.retention.forgetting import plan_forget, sign_of_rewriting, with_scan_models
+from dbt_assay.store.retention.forgetting import plan_forget, sign_of_rewriting
 from dbt_assay.store.retention.pruning import plan_prune
 
 POLL_SECONDS = 10.0
@@ -44,18 +47,27 @@ def forget(
             raise AssayError(f"{option} is empty. To forget a whole dataset, leave it out.")
     # A scan that is under way has read the state of the history that is to go, and would store it again.
     with context.target.turn(), context.target.locked(SCAN, WAITING), context.target.checks_turn():
-        nodes = context.target.nodes()
+        scan_tables = _scan_tables(context)
         if not dry_run:
             _await_other_machines(context)
         with context.open(select, exact=True) as (warehouse, project_state):
             context.progress("Finding what to forget")
-            warehouse = with_scan_models(warehouse, nodes)
+            warehouse = replace(warehouse, locations=warehouse.locations | scan_tables)
             edits, notes = plan_forget(warehouse, project_state, column, value)
             found = counted(warehouse, edits)
             if not dry_run:
                 edits = [edit for edit, _ in found]
                 _carry_out(context, warehouse, edits, sign_of_rewriting(warehouse, edits))
             return Removal(not dry_run, summary(warehouse, found), notes if found else [])
+
+
+def _scan_tables(context: Context) -> dict[str, Location]:
+    """Returns where each scan model has its own table, by the model's dbt id."""
+    return {
+        node_id: Location(node["database"], node["schema"], node["alias"])
+        for node_id, node in context.target.nodes().items()
+        if is_scan_model(node)
+    }
 
 
 def _carry_out(context: Context, warehouse: Warehouse, edits: list[Edit], also: Iterable[str] = ()) -> None:

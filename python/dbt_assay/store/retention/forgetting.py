@@ -3,15 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any
 
 from dbt_assay.alerting.policies import differences
-from dbt_assay.dbt.manifest import is_scan_model
 from dbt_assay.model.formatting import names
 from dbt_assay.model.frames import ByDataset, to_records
 from dbt_assay.model.project_state import ProjectState
 from dbt_assay.store.connection import Warehouse
-from dbt_assay.store.dialect import Location
 from dbt_assay.store.format import HISTORY
 from dbt_assay.store.history import FORMAT_VERSION
 from dbt_assay.store.retention.columns import column_traces
@@ -26,16 +23,6 @@ _NOT_REACHED = (
     "Not reached: what was sent, exported or written to a report, the tables of splits and diffs, dbt's logs, "
     "and the warehouse's own copies, such as backups, time travel and the log of these statements."
 )
-
-
-def with_scan_models(warehouse: Warehouse, nodes: Mapping[str, Any]) -> Warehouse:
-    """A warehouse that also knows the table of each scan model, under its dbt id."""
-    tables = {
-        node_id: Location(node["database"], node["schema"], node["alias"])
-        for node_id, node in nodes.items()
-        if is_scan_model(node)
-    }
-    return replace(warehouse, locations=warehouse.locations | tables)
 
 
 def plan_forget(
