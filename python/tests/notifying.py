@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import pandas as pd
+from dbt_assay.channels.delivery_store import DeliveryStore
 from dbt_assay.model.alerts import Alert
 from dbt_assay.model.config.file import parse
 from dbt_assay.model.deliveries import Delivery, Receipts, Ticket
@@ -14,7 +15,6 @@ from dbt_assay.model.events import Change, EventState
 from dbt_assay.model.project_state import ProjectState
 from dbt_assay.model.results import Notification
 from dbt_assay.services.notify.delivery import deliver
-from dbt_assay.services.notify.ledger import Ledger
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
 SCANS = pd.DataFrame(
@@ -62,5 +62,5 @@ class Desk:
     def check(self, *alerts: Alert, minute: float = 0) -> list[Notification]:
         self.find(*alerts, minute=minute)
         project_state = ProjectState(list(SCANS["dataset"]), SCANS, self.state, START + timedelta(minutes=minute))
-        ledger = Ledger(project_state, "shop", self.target, self.settings.get("report_url"), self.store)
-        return list(deliver(parse(json.dumps(self.settings)), ledger, self.closings))
+        deliveries = DeliveryStore(project_state, "shop", self.target, self.settings.get("report_url"), self.store)
+        return list(deliver(parse(json.dumps(self.settings)), deliveries, self.closings))

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
 from dbt_assay.alerting.routing import routed
+from dbt_assay.channels.delivery_store import DeliveryStore
 from dbt_assay.channels.http import DeliveryError
 from dbt_assay.channels.jira.client import Client
 from dbt_assay.channels.jira.text import Paragraph, lines_of, summary_of
@@ -16,7 +17,6 @@ from dbt_assay.model.deliveries import CREATING, LINKED, REFUSED, UNLINKED, Tick
 from dbt_assay.model.digest import Entry
 from dbt_assay.model.errors import AssayError
 from dbt_assay.model.results import Notification
-from dbt_assay.services.notify.ledger import Ledger
 
 INDEXING = timedelta(minutes=5)  # How long a new issue may be missing from search.
 MAX_TICKETS = 20  # For one channel in one check.
@@ -27,7 +27,7 @@ class Undecided(AssayError):
 
 
 def create(
-    ledger: Ledger,
+    deliveries: DeliveryStore,
     client: Client,
     channel: str,
     entry: Entry,
@@ -39,13 +39,13 @@ def create(
 ) -> Ticket:
     """Makes and links the incident's ticket, or links the one that an interrupted request made."""
     incident, now = entry.incident, datetime.now(UTC)
-    earlier = ledger.project_state.events.tickets.get(incident.incident_id)
+    earlier = deliveries.project_state.events.tickets.get(incident.incident_id)
     client.sign_in()
     label = f"assay-{digest(str(uuid4()))}"
     if earlier and earlier.status == CREATING:
         label = earlier.receipt
         if key := client.find(label):
-            return _link(ledger, client, replace(earlier, channel=channel), key)
+            return _link(deliveries, client, replace(earlier, channel=channel), key)
         if now < earlier.sent_at + INDEXING:
             raise Undecided(
                 "an interrupted request may have made the ticket, and Jira's search can lag. "
@@ -59,31 +59,31 @@ def create(
         sent_at=now,
         receipt=label,
     )
-    filled_in = lines_of(entry, ledger.project, ledger.target, ledger.report_url)
+    filled_in = lines_of(entry, deliveries.project, deliveries.target, deliveries.report_url)
     lines = list(map(Paragraph, description.splitlines()) if description else filled_in)
-    ledger.store([ticket])
+    deliveries.append([ticket])
     try:
         key = client.create((summary or "").strip() or summary_of(entry), lines, label, project, issue_type)
     except DeliveryError as error:
         if not error.may_have_arrived:
-            ledger.store([replace(ticket, status=REFUSED)])
+            deliveries.append([replace(ticket, status=REFUSED)])
         raise
-    return _link(ledger, client, ticket, key)
+    return _link(deliveries, client, ticket, key)
 
 
-def due_tickets(config: Config, ledger: Ledger) -> dict[str, list[Entry]]:
+def due_tickets(config: Config, deliveries: DeliveryStore) -> dict[str, list[Entry]]:
     """By Jira channel, the incidents that lack a ticket. One that is routed to several goes to the first."""
     names = [name for name, channel in config.channels.items() if isinstance(channel, Jira)]
     if not names:
         return {}
-    project_state = ledger.project_state
+    project_state = deliveries.project_state
     tickets = project_state.events.tickets
     pressing = [alert for alert in project_state.all_alerts if alert.needs_attention]
     channels = routed(config, project_state, pressing)
     unsettled = {key for key, ticket in tickets.items() if ticket.status == CREATING}
     alerts = [alert for alert in project_state.all_alerts if alert.needs_attention or alert.incident_id in unsettled]
     due: dict[str, list[Entry]] = {}
-    for entry in ledger.digest(alerts).incidents:
+    for entry in deliveries.digest(alerts).incidents:
         ticket = tickets.get(entry.incident.incident_id)
         if ticket and ticket.status in (LINKED, UNLINKED):
             continue
@@ -95,7 +95,7 @@ def due_tickets(config: Config, ledger: Ledger) -> dict[str, list[Entry]]:
     return due
 
 
-def create_due(ledger: Ledger, name: str, channel: Jira, entries: list[Entry]) -> Iterator[Notification]:
+def create_due(deliveries: DeliveryStore, name: str, channel: Jira, entries: list[Entry]) -> Iterator[Notification]:
     """Stops at the first failure, which the rest would share."""
     client: Client | None = None
     for index, entry in enumerate(entries):
@@ -106,7 +106,7 @@ def create_due(ledger: Ledger, name: str, channel: Jira, entries: list[Entry]) -
         about = planned(name, entry)
         try:
             client = client or Client(channel)
-            yield replace(about, summary=f"{about.summary}, {create(ledger, client, name, entry).ticket_key}")
+            yield replace(about, summary=f"{about.summary}, {create(deliveries, client, name, entry).ticket_key}")
         except Undecided as error:
             yield replace(about, status="waiting", reason=str(error))
         except AssayError as error:
@@ -119,7 +119,7 @@ def planned(name: str, entry: Entry) -> Notification:
     return Notification(name, "sent", summary, alert_ids=[alert.alert_id for alert in entry.alerts])
 
 
-def _link(ledger: Ledger, client: Client, ticket: Ticket, key: str) -> Ticket:
+def _link(deliveries: DeliveryStore, client: Client, ticket: Ticket, key: str) -> Ticket:
     linked = replace(ticket, status=LINKED, ticket_key=key, ticket_url=client.address(key))
-    ledger.store([linked])
+    deliveries.append([linked])
     return linked

@@ -3,22 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import count
 
+from dbt_assay.channels.delivery_store import DeliveryStore
 from dbt_assay.model.config import Config
 from dbt_assay.model.config.base import hint
 from dbt_assay.model.config.channels import Jira
 from dbt_assay.model.deliveries import LINKED, UNLINKED
 from dbt_assay.model.errors import AssayError
+from dbt_assay.model.events import Change
 from dbt_assay.model.project_state import ProjectState
 from dbt_assay.model.results import CheckResult, LinkedTicket, Notification
 from dbt_assay.model.selection import Selection
 from dbt_assay.services.context import Context
 from dbt_assay.services.decisions.requests import full_id
 from dbt_assay.services.decisions.storage import store
-from dbt_assay.services.notify.ledger import Ledger
 from dbt_assay.services.notify.turn import turn_to_send
 from dbt_assay.store.connection import Warehouse, load_config
-from dbt_assay.store.events import read_closings
+from dbt_assay.store.events import append_events, read_closings
 from dbt_assay.store.project_state import read_project_state, read_without_diffs
 
 
@@ -53,17 +55,20 @@ def create_ticket(
     name, settings = _jira_channel(config, channel)
     with context.open() as (warehouse, _), turn_to_send(context.target, warehouse):
         project_state = read_project_state(warehouse, (), context.as_of)
-        incident_id, ledger = _incident_id(alert_id, project_state), Ledger.of(warehouse, project_state, config)
+        incident_id, deliveries = (
+            _incident_id(alert_id, project_state),
+            _delivery_store(warehouse, project_state, config),
+        )
         ticket = project_state.events.tickets.get(incident_id)
         if ticket and ticket.status == LINKED:
             return ticket.described()
-        if reason := config.why_withheld(ledger.target):
+        if reason := config.why_withheld(deliveries.target):
             raise AssayError(f"No ticket was made: {reason}.")
         own = [alert for alert in project_state.all_alerts if alert.incident_id == incident_id]
-        (entry,) = ledger.digest([alert for alert in own if alert.is_open] or own).incidents
+        (entry,) = deliveries.digest([alert for alert in own if alert.is_open] or own).incidents
         changes = {"project": project, "issue_type": issue_type, "summary": summary, "description": description}
         try:
-            return tickets.create(ledger, Client(settings), name, entry, **changes).described()
+            return tickets.create(deliveries, Client(settings), name, entry, **changes).described()
         except AssayError as error:
             raise AssayError(f'channel "{name}": {error}') from None
 
@@ -95,8 +100,10 @@ def notify(context: Context, warehouse: Warehouse, result: CheckResult, config: 
         return result
     from dbt_assay.services.notify.delivery import deliver, is_anything_due
 
-    def read() -> tuple[Ledger, dict[str, datetime]]:
-        return Ledger.of(warehouse, read_without_diffs(warehouse, context.as_of), config), read_closings(warehouse)
+    def read() -> tuple[DeliveryStore, dict[str, datetime]]:
+        return _delivery_store(warehouse, read_without_diffs(warehouse, context.as_of), config), read_closings(
+            warehouse
+        )
 
     stored = read()
     if warehouse.dialect.is_exclusive or not is_anything_due(config, *stored):
@@ -120,3 +127,14 @@ def _jira_channel(config: Config, name: str | None) -> tuple[str, Jira]:
 def _incident_id(prefix: str, project_state: ProjectState) -> str:
     ids = {key: alert.incident_id for alert in project_state.all_alerts for key in (alert.alert_id, alert.incident_id)}
     return ids[full_id(prefix, ids, "alert or incident", "assay alerts")]
+
+
+def _delivery_store(warehouse: Warehouse, project_state: ProjectState, config: Config) -> DeliveryStore:
+    revisions, runtime = count(project_state.events.revision), warehouse.adapter.config
+
+    def append(changes: Sequence[Change]) -> None:
+        if changes:
+            state = replace(project_state.events, revision=next(revisions))
+            append_events(warehouse, state, changes, project_state.last_scan_ids, project_state.now)
+
+    return DeliveryStore(project_state, runtime.project_name, runtime.target_name, config.report_url, append)
