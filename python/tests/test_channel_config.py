@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from dbt_assay.channels import send, webhook
 from dbt_assay.channels.http import DeliveryError
-from dbt_assay.channels.secrets import resolve
+from dbt_assay.channels.secrets import fill_env_vars
 from dbt_assay.model.config.channels import Webhook
 from dbt_assay.model.config.file import parse
 from dbt_assay.model.errors import AssayError
@@ -63,7 +63,7 @@ def test_a_variable_is_read_only_when_sending(monkeypatch: pytest.MonkeyPatch) -
     with pytest.raises(DeliveryError, match="HOOK is not set") as caught:
         send(channel, digest([alert()]), receipts)
     assert caught.value.receipts == receipts
-    assert resolve('{{env_var("HOOK", "other")}}') == "other"
+    assert fill_env_vars('{{env_var("HOOK", "other")}}') == "other"
     with http_server() as server:
         monkeypatch.setenv("HOOK", server.url + "\n")
         send(channel, digest([alert()]), receipts)

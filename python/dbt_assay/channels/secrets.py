@@ -19,7 +19,7 @@ class UnsetVariable(AssayError):
     """A value names an environment variable that is unset or empty."""
 
 
-def resolve(template: str) -> str:
+def fill_env_vars(template: str) -> str:
     def value(match: re.Match[str]) -> str:
         # CI systems pass a missing secret as empty text, and one read from a file often ends in a line break.
         found = os.environ.get(match["name"], "").strip() or match["default"]
@@ -32,8 +32,8 @@ def resolve(template: str) -> str:
 
 def resolved(section: Model) -> Model:
     """A copy with the environment variables filled in."""
-    texts = {key: resolve(value) for key, value in section if isinstance(value, str)}
-    lists = {key: tuple(map(resolve, value)) for key, value in section if isinstance(value, tuple)}
+    texts = {key: fill_env_vars(value) for key, value in section if isinstance(value, str)}
+    lists = {key: tuple(map(fill_env_vars, value)) for key, value in section if isinstance(value, tuple)}
     return section.model_copy(update=texts | lists)
 
 

@@ -44,5 +44,5 @@ class Ticket:
     ticket_key: str | None = None
     ticket_url: str | None = None
 
-    def described(self) -> LinkedTicket:
+    def as_linked_ticket(self) -> LinkedTicket:
         return LinkedTicket(self.incident_id, self.dataset, self.channel, self.ticket_key or "", self.ticket_url or "")

@@ -103,7 +103,7 @@ class ProjectState:
         switches = self.events.switches
         return [
             PolicyState(dataset, name, switches.get((dataset, name), policy.enabled), (dataset, name) in switches)
-            for name, policy in config.policies_over(self.subject(dataset, self.project_of(dataset))).items()
+            for name, policy in config.policies_in_scope(self.subject(dataset, self.project_of(dataset))).items()
         ]
 
     def scans_of(self, dataset: str) -> list[Scan]:

@@ -15,7 +15,7 @@ from dbt_assay.server.refusals import Busy, Refusal, Unavailable
 from dbt_assay.server.snapshot import Snapshot
 from dbt_assay.services.check import commands as check_service
 from dbt_assay.services.context import Context
-from dbt_assay.services.report.content import no_content, read_content
+from dbt_assay.services.report.content import empty_content, read_content
 from dbt_assay.store.connection import Warehouse
 from dbt_assay.store.format import HISTORY
 from dbt_assay.store.history import read_extent
@@ -141,7 +141,7 @@ class Keeper:
             # dbt drops some views while it builds them again, which must not read as having no alerts.
             if warehouse.exists(HISTORY) and read_extent(warehouse)[0]:
                 raise
-            return Snapshot(no_content(warehouse, config, as_of), _recent_jobs(warehouse))
+            return Snapshot(empty_content(warehouse, config, as_of), _recent_jobs(warehouse))
         content = read_content(warehouse, project_state, config, self._snapshot.content if self._snapshot else None)
         return Snapshot(content, _recent_jobs(warehouse))
 

@@ -14,7 +14,7 @@ from dbt_assay.model.project_state import ProjectState
 from dbt_assay.server.refusals import NotFound
 from dbt_assay.server.scope import within
 from dbt_assay.services.report.content import Content
-from dbt_assay.services.report.dataset import dataset_page, of_diffs
+from dbt_assay.services.report.dataset import dataset_page, is_diff_count
 from dbt_assay.services.report.document import as_json
 from dbt_assay.services.report.summary import summary
 
@@ -53,7 +53,7 @@ class View:
     def in_order(self, figures: pd.DataFrame) -> pd.DataFrame:
         """Newest first, in an order that paging can rely on. A diff's counts name its source, which may be hidden."""
         sources = {diff.source for diff in self.project_state.diffs}
-        is_kept = ~of_diffs(figures) | figures["dimension"].isin(sources)
+        is_kept = ~is_diff_count(figures) | figures["dimension"].isin(sources)
         order = ["observed_at", "period", "segment", "column_name", "metric", "dimension"]
         return figures[is_kept].sort_values(order, ascending=[False, *[True] * 5], na_position="first")
 

@@ -70,19 +70,19 @@ class Config(Timing):
         given = [(key, getattr(layer, key)) for layer in layers for key in Timing.model_fields]
         return Timing.model_validate({key: value for key, value in given if value is not None})
 
-    def switched(self, switches: Mapping[tuple[str, str], bool]) -> Self:
+    def with_switches(self, switches: Mapping[tuple[str, str], bool]) -> Self:
         """A copy in which policies are on or off as given, by dataset and policy."""
         config = self.model_copy()
         config._switches = switches
         return config
 
-    def policies_over(self, subject: Subject) -> dict[str, Policy]:
+    def policies_in_scope(self, subject: Subject) -> dict[str, Policy]:
         """The policies whose scope holds the dataset, built-in ones included, whether on or off."""
         return {name: policy for name, policy in (_DEFAULTS | self.policies).items() if policy.covers(subject)}
 
     def policies_for(self, subject: Subject) -> dict[str, Policy]:
         """Those in force."""
-        policies, switches = self.policies_over(subject).items(), self._switches
+        policies, switches = self.policies_in_scope(subject).items(), self._switches
         return {name: policy for name, policy in policies if switches.get((subject.dataset, name), policy.enabled)}
 
     def calendars_for(self, subject: Subject) -> list[Holidays | Event]:

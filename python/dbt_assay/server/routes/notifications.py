@@ -33,7 +33,7 @@ class NewTicket(Body):
 @router.get("/tickets", response_model=Page[LinkedTicket])
 def tickets(access: SignedIn, page: Paged) -> Any:
     """Each with its status in Jira, or the error that asking gave."""
-    linked = [ticket.described() for ticket in access.view.project_state.tickets]
+    linked = [ticket.as_linked_ticket() for ticket in access.view.project_state.tickets]
     return page.holding(list(with_statuses(access.view.content.config, linked[page.rows])), len(linked))
 
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Response
 from dbt_assay.model.times import parse_time
 from dbt_assay.server.figures import figures_between
 from dbt_assay.server.routes.common import SignedIn
-from dbt_assay.services.report.dataset import keys_of, series_of
+from dbt_assay.services.report.dataset import observation_keys, packed_series
 from dbt_assay.services.report.document import as_json
 
 router = APIRouter(prefix="/pages", tags=["pages: for Assay's own use, and may change"])
@@ -42,4 +42,4 @@ def dataset(access: SignedIn, dataset: str) -> Response:
 def observation(access: SignedIn, dataset: str, at: datetime, period: str = "") -> Response:
     time = parse_time(at, "at")
     figures = figures_between(access, dataset, time, time, {"period": period})
-    return Response(as_json(series_of(figures, keys_of(figures[:1]))), media_type=_JSON)
+    return Response(as_json(packed_series(figures, observation_keys(figures[:1]))), media_type=_JSON)

@@ -81,7 +81,7 @@ def _with_only(config: Config, names: Collection[str]) -> Config:
         if name not in policies:
             raise AssayError(f'--policy "{name}" is no policy. {hint(name, policies)}')
     chosen = {name: policy.model_copy(update={"enabled": name in names}) for name, policy in policies.items()}
-    return config.model_copy(update={"policies": chosen}).switched({})
+    return config.model_copy(update={"policies": chosen}).with_switches({})
 
 
 def _is_within(alert: Alert, start: datetime | None, end: datetime | None) -> bool:

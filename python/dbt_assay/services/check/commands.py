@@ -20,7 +20,7 @@ def check(context: Context, select: Selection = ()) -> CheckResult:
     with context.target.checks_turn(), context.open(select) as (warehouse, project_state):
         project_state, settings = (
             storage.with_settle(warehouse, project_state),
-            settings.switched(project_state.events.switches),
+            settings.with_switches(project_state.events.switches),
         )
         result = judge_and_store(
             warehouse, project_state, as_of=context.as_of, progress=context.progress, config=settings
@@ -36,7 +36,7 @@ def backtest(
     with context.open(select) as (warehouse, project_state):
         project_state, settings = (
             storage.with_settle(warehouse, project_state),
-            settings.switched(project_state.events.switches),
+            settings.with_switches(project_state.events.switches),
         )
         return replay(
             warehouse,

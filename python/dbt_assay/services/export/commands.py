@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from dbt_assay.channels.secrets import resolve
+from dbt_assay.channels.secrets import fill_env_vars
 from dbt_assay.dbt.invocation import StrPath
 from dbt_assay.model.config import Config
 from dbt_assay.model.config.base import hint
@@ -46,7 +46,7 @@ def export_all(context: Context, config: Config) -> Iterator[ExportResult]:
 
 
 def _location_of(context: Context, export: Export) -> Location:
-    return Location.parse(resolve(export.url), context.target.invocation.project_dir)
+    return Location.parse(fill_env_vars(export.url), context.target.invocation.project_dir)
 
 
 def _refuse_reserved(context: Context, location: Location) -> None:

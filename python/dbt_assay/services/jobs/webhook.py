@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Self
 
 from dbt_assay.channels import http
-from dbt_assay.channels.secrets import resolve
+from dbt_assay.channels.secrets import fill_env_vars
 from dbt_assay.jobs.job import Job
 from dbt_assay.model.config import Config
 from dbt_assay.model.config.jobs import JobWebhook
@@ -61,7 +61,7 @@ class Webhook:
         change = {"jobId": job.job_id, "status": job.status, "details": job.details}
         try:
             for source in sources:
-                http.request("POST", resolve(url), json={"tenant": self._tenant, "source": source, **change})
+                http.request("POST", fill_env_vars(url), json={"tenant": self._tenant, "source": source, **change})
         except AssayError as error:
             self._note(str(error))
 

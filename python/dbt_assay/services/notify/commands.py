@@ -61,14 +61,14 @@ def create_ticket(
         )
         ticket = project_state.events.tickets.get(incident_id)
         if ticket and ticket.status == LINKED:
-            return ticket.described()
+            return ticket.as_linked_ticket()
         if reason := config.why_withheld(deliveries.target):
             raise AssayError(f"No ticket was made: {reason}.")
         own = [alert for alert in project_state.all_alerts if alert.incident_id == incident_id]
         (entry,) = deliveries.digest([alert for alert in own if alert.is_open] or own).incidents
         changes = {"project": project, "issue_type": issue_type, "summary": summary, "description": description}
         try:
-            return tickets.create(deliveries, Client(settings), name, entry, **changes).described()
+            return tickets.create(deliveries, Client(settings), name, entry, **changes).as_linked_ticket()
         except AssayError as error:
             raise AssayError(f'channel "{name}": {error}') from None
 
@@ -78,7 +78,7 @@ def tickets(context: Context, select: Selection = ()) -> list[LinkedTicket]:
 
     config = context.config()
     with context.open(select) as (_, project_state):
-        linked = [ticket.described() for ticket in project_state.tickets]
+        linked = [ticket.as_linked_ticket() for ticket in project_state.tickets]
     return list(with_statuses(config, linked))
 
 
@@ -91,7 +91,7 @@ def unlink_ticket(context: Context, ticket: str) -> LinkedTicket:
         if not found:
             raise AssayError(f'No ticket is linked as "{ticket}". `assay jira list` lists them.')
         store(warehouse, project_state, [replace(found[0], status=UNLINKED)])
-    return found[0].described()
+    return found[0].as_linked_ticket()
 
 
 def notify(context: Context, warehouse: Warehouse, result: CheckResult, config: Config) -> CheckResult:

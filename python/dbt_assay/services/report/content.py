@@ -49,7 +49,7 @@ def read_content(
     warehouse: Warehouse, project_state: ProjectState, config: Config, earlier: Content | None = None
 ) -> Content:
     """What `earlier` has is read again only if it may have changed."""
-    config, extent = config.switched(project_state.events.switches), history.read_extent(warehouse)
+    config, extent = config.with_switches(project_state.events.switches), history.read_extent(warehouse)
     health = project_state.health(history.read_health(warehouse))
     if earlier and (earlier.extent, earlier.config, _judged(earlier.project_state)) == (
         extent,
@@ -67,7 +67,7 @@ def read_content(
     charted = [alert for alert in project_state.alerts[:MAX_CHARTS] if not privacy.hides(alert)]
     uncharted = dict.fromkeys(alert.alert_id for alert in (*charted, *filter(privacy.hides, project_state.alerts)))
     return replace(
-        no_content(warehouse, config, project_state.now),
+        empty_content(warehouse, config, project_state.now),
         project_state=project_state,
         extent=extent,
         health=health,
@@ -81,7 +81,7 @@ def read_content(
     )
 
 
-def no_content(warehouse: Warehouse, config: Config, as_of: datetime | None) -> Content:
+def empty_content(warehouse: Warehouse, config: Config, as_of: datetime | None) -> Content:
     """Of a target that has no history yet."""
     runtime, nothing = warehouse.adapter.config, ByDataset(to_frame([], {"dataset": "text"}))
     project_state = ProjectState([], to_frame([], history.SCANS), EventState(0, [], {}), as_of or datetime.now(UTC))

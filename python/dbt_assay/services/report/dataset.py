@@ -23,7 +23,7 @@ def dataset_page(content: Content, name: str) -> dict[str, Any]:
         is_excluded |= observations["observed_at"].between(start, end, inclusive="left")
     since = content.whole_since.get(name)
     is_whole = since is None or observations["is_latest"] | (observations["observed_at"] >= since)
-    observations = observations.assign(key=keys_of(observations), is_excluded=is_excluded, is_whole=is_whole)
+    observations = observations.assign(key=observation_keys(observations), is_excluded=is_excluded, is_whole=is_whole)
     return {
         "observations": to_records(observations.drop(columns="dataset")),
         "scans": [{field: scan[field] for field in _SCAN_FIELDS} for scan in project_state.scans_of(name)],
@@ -31,7 +31,7 @@ def dataset_page(content: Content, name: str) -> dict[str, Any]:
         "policies": project_state.policies_of(name, content.config),
         "columns": to_records(content.columns[name].drop(columns="dataset")),
         "rules": to_records(content.rules[name].drop(columns="dataset")),
-        "series": series_of(content.figures[name], observations["key"]),
+        "series": packed_series(content.figures[name], observations["key"]),
         "diffs": [
             {field: getattr(diff, field) for field in _DIFF_FIELDS}
             for diff in project_state.running_diffs
@@ -47,23 +47,23 @@ def dataset_page(content: Content, name: str) -> dict[str, Any]:
     }
 
 
-def of_diffs(figures: pd.DataFrame) -> NDArray[np.bool_]:
+def is_diff_count(figures: pd.DataFrame) -> NDArray[np.bool_]:
     """Which rows are the counts of a diff. They belong to no observation, and name its source as their dimension."""
     return figures["metric"].isin([name for name in figures["metric"].unique() if name.startswith("diff_")]).to_numpy()
 
 
-def keys_of(rows: pd.DataFrame) -> "pd.Series[str]":
+def observation_keys(rows: pd.DataFrame) -> "pd.Series[str]":
     """A name for each row's observation. A period and a scan may share a time."""
     times: pd.Series[str] = rows["observed_at"].dt.strftime("%Y-%m-%dT%H:%M:%S.%fZ")
     return rows["period"].fillna("scan").astype(str).str.cat(times.astype(str), sep="@")
 
 
-def series_of(figures: pd.DataFrame, keys: "pd.Series[str]") -> list[list[Any]]:
+def packed_series(figures: pd.DataFrame, keys: "pd.Series[str]") -> list[list[Any]]:
     """Each as its segment, column, metric, dimension, whether estimated, first position in `keys`, and values."""
     times = figures[["period", "observed_at"]]
     numbers = times.groupby(list(times), dropna=False, sort=False).ngroup().to_numpy()
-    positions = pd.Index(keys).get_indexer(pd.Index(keys_of(times.drop_duplicates())))[numbers]
-    is_kept = (positions >= 0) & ~of_diffs(figures)
+    positions = pd.Index(keys).get_indexer(pd.Index(observation_keys(times.drop_duplicates())))[numbers]
+    is_kept = (positions >= 0) & ~is_diff_count(figures)
     figures, positions = figures[is_kept], positions[is_kept]
     rows = figures.groupby(_SERIES, dropna=False, sort=False).ngroup().to_numpy()
     names = figures[_SERIES].drop_duplicates().to_numpy().tolist()
