@@ -8,7 +8,7 @@ import pandas as pd
 
 from dbt_assay.model.errors import NoHistoryError
 from dbt_assay.model.frames import Columns, to_frame
-from dbt_assay.model.needs import NONE, Need
+from dbt_assay.model.metric_query import MetricQuery
 from dbt_assay.store.connection import Warehouse
 from dbt_assay.store.location import JOBS
 
@@ -147,20 +147,20 @@ def read_counts(warehouse: Warehouse, datasets: Collection[str]) -> pd.DataFrame
     )
 
 
-def read_metrics(warehouse: Warehouse, needs: Collection[Need]) -> pd.DataFrame:
+def read_metrics(warehouse: Warehouse, needs: Collection[MetricQuery]) -> pd.DataFrame:
     if not needs:
         return to_frame([], _LABELLED_METRICS)
     return warehouse.select(_LABELLED_METRICS, _needed(warehouse, needs))
 
 
-def count_metrics(warehouse: Warehouse, needs: Collection[Need]) -> dict[str, int]:
+def count_metrics(warehouse: Warehouse, needs: Collection[MetricQuery]) -> dict[str, int]:
     """How many rows `read_metrics` would give for each dataset."""
     rest = f"from (select dataset, count(*) as points {_needed(warehouse, needs)} group by dataset) as counted"
     counts = warehouse.select({"dataset": "text", "points": "integer"}, rest)
     return dict(zip(counts["dataset"], counts["points"], strict=True))
 
 
-def read_census(warehouse: Warehouse, needs: Collection[Need], top: int, min_share: float) -> pd.DataFrame:
+def read_census(warehouse: Warehouse, needs: Collection[MetricQuery], top: int, min_share: float) -> pd.DataFrame:
     """The series among the rows of `read_metrics`, by column and segment.
 
     Of their dimensions, `common` counts those that ever had `min_share` percent of the rows, and `contending` those
@@ -219,9 +219,9 @@ def read_health(warehouse: Warehouse) -> pd.DataFrame:
     return warehouse.select(HEALTH, f"from {warehouse.relation('assay_health')} order by dataset")
 
 
-def _needed(warehouse: Warehouse, needs: Collection[Need]) -> str:
+def _needed(warehouse: Warehouse, needs: Collection[MetricQuery]) -> str:
     """`from` and `where`. Datasets that need the same share a term."""
-    metrics = NONE.union(*(need.metrics for need in needs))
+    metrics = set[str]().union(*(need.metrics for need in needs))
     alike: dict[str, dict[str, datetime]] = {}
     for need in _merged(needs):
         fewer = "" if need.metrics == metrics else f" and metric in {warehouse.dialect.list(sorted(need.metrics))}"
@@ -237,9 +237,9 @@ def _needed(warehouse: Warehouse, needs: Collection[Need]) -> str:
             and ({" or ".join(terms)})"""
 
 
-def _merged(needs: Collection[Need]) -> list[Need]:
+def _merged(needs: Collection[MetricQuery]) -> list[MetricQuery]:
     """One for those that differ only in their columns, since the warehouse tries every term on every row."""
-    columns: dict[Need, set[str]] = {}
+    columns: dict[MetricQuery, set[str]] = {}
     for need in needs:
         if need.columns is not None:
             columns.setdefault(replace(need, columns=None), set()).update(need.columns)
@@ -247,14 +247,14 @@ def _merged(needs: Collection[Need]) -> list[Need]:
     return [*(need for need in needs if need.columns is None), *merged]
 
 
-def _narrowed(warehouse: Warehouse, needs: Collection[Need]) -> str:
+def _narrowed(warehouse: Warehouse, needs: Collection[MetricQuery]) -> str:
     """Conditions on the end, segment and column that hold for all the needs."""
     ends = [need.until for need in needs if need.until]
     conditions = f" and observed_at <= {warehouse.dialect.literal(max(ends))}" if len(ends) == len(needs) else ""
     for column, field in (("segment", "segments"), ("column_name", "columns")):
         wanted = [getattr(need, field) for need in needs]
         if None not in wanted:
-            names = sorted(NONE.union(*wanted))
+            names = sorted(set[str]().union(*wanted))
             conditions += (
                 f" and ({column} is null{f' or {column} in {warehouse.dialect.list(names)}' if names else ''})"
             )

@@ -18,7 +18,7 @@ from dbt_assay.alerting.watch import Watch
 from dbt_assay.model.alerts import Alert
 from dbt_assay.model.config import Config
 from dbt_assay.model.config.policies import Policy
-from dbt_assay.model.needs import NONE, Need
+from dbt_assay.model.metric_query import TABLE_ONLY, MetricQuery
 from dbt_assay.model.project_state import ProjectState
 from dbt_assay.model.scans import Scan, scan_ids_of
 
@@ -42,14 +42,16 @@ class Chart:
     end: datetime
     learned_from: dict[Era, datetime]
 
-    def needs(self, parents: Sequence[str]) -> Iterator[Need]:
+    def needs(self, parents: Sequence[str]) -> Iterator[MetricQuery]:
         alert, since = self.alert, min([self.start, *self.learned_from.values()])
-        segments, columns = (NONE if name is None else frozenset([name]) for name in (alert.segment, alert.column_name))
+        segments, columns = (
+            TABLE_ONLY if name is None else frozenset([name]) for name in (alert.segment, alert.column_name)
+        )
         metrics = frozenset(self.watch.stored_metrics if self.watch else [alert.metric])
-        yield Need(alert.dataset, metrics, since, self.end, segments, columns)
+        yield MetricQuery(alert.dataset, metrics, since, self.end, segments, columns)
         if alert.metric.endswith("_ratio") and alert.dimension in parents:
             slack = correlation.SAME_RUN
-            yield Need(str(alert.dimension), metrics, since - slack, self.end + slack, NONE, NONE)
+            yield MetricQuery(str(alert.dimension), metrics, since - slack, self.end + slack, TABLE_ONLY, TABLE_ONLY)
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from dbt_assay.alerting.judging import FamilySizes
 from dbt_assay.alerting.scoping import has_segment, takes_column
 from dbt_assay.alerting.watch import Watch
 from dbt_assay.model.config.policies import BUILT_IN
-from dbt_assay.model.needs import NONE, Need
+from dbt_assay.model.metric_query import TABLE_ONLY, MetricQuery
 
 _COUNTED_OBSERVATIONS = 14
 # The field of the census that says how many series a column has, where it is not one.
@@ -23,7 +23,7 @@ _SERIES = {"value_shift": "common", "pattern_shift": "common", "value_share": "c
 Census = Sequence[dict[str, Any]]  # One dataset's rows of `read_census`.
 
 
-def census_needs(past: Past, charts: Iterable[Chart]) -> Iterator[Need]:
+def census_needs(past: Past, charts: Iterable[Chart]) -> Iterator[MetricQuery]:
     """Nothing if no chart's band depends on the size of its family."""
     sharing = [
         chart.alert
@@ -34,8 +34,11 @@ def census_needs(past: Past, charts: Iterable[Chart]) -> Iterator[Need]:
     if sharing and past.present.times:
         metrics = frozenset(watch.stored_metrics[0] for watch in past.watches.values() if _shares(watch))
         since = past.present.times[-_COUNTED_OBSERVATIONS:][0]
-        yield Need(
-            past.name, metrics, since, segments=None if any(alert.segment is not None for alert in sharing) else NONE
+        yield MetricQuery(
+            past.name,
+            metrics,
+            since,
+            segments=None if any(alert.segment is not None for alert in sharing) else TABLE_ONLY,
         )
 
 

@@ -13,7 +13,7 @@ from dbt_assay.alerting.points import Points, by_dataset
 from dbt_assay.alerting.policies import correlation, rules
 from dbt_assay.alerting.stored import stored_points
 from dbt_assay.model.config import Config
-from dbt_assay.model.needs import NONE, Need
+from dbt_assay.model.metric_query import TABLE_ONLY, MetricQuery
 from dbt_assay.model.project_state import ProjectState
 from dbt_assay.model.results import Progress
 from dbt_assay.model.scans import subject_of
@@ -63,27 +63,27 @@ def judged_batches(
             yield Batch(plans, metrics, judge_datasets(plans, metrics, records, config, of_parents))
 
 
-def _needs(plan: Plan, config: Config) -> list[Need]:
+def _needs(plan: Plan, config: Config) -> list[MetricQuery]:
     """Only what a policy in force reads. Violations need no past to learn from."""
     policies = config.policies_for(subject_of(plan.recent_scans[-1]))
     metrics = frozenset(metric for watch in watches_of(plan, policies) for metric in watch.stored_metrics)
-    needs = [Need(plan.dataset, metrics, plan.since)] if plan.since and metrics else []
+    needs = [MetricQuery(plan.dataset, metrics, plan.since)] if plan.since and metrics else []
     if plan.rules and plan.due_from and rules.POLICY in policies:
-        needs.append(Need(plan.dataset, frozenset([rules.METRIC]), plan.due_from, segments=NONE))
+        needs.append(MetricQuery(plan.dataset, frozenset([rules.METRIC]), plan.due_from, segments=TABLE_ONLY))
     return needs
 
 
-def _of_parents(plans: list[Plan], parents: Mapping[str, list[str]]) -> list[Need]:
+def _of_parents(plans: list[Plan], parents: Mapping[str, list[str]]) -> list[MetricQuery]:
     metrics = frozenset(correlation.PARENT_METRICS)
     return [
-        Need(parent, metrics, plan.since - correlation.SAME_RUN, segments=NONE, columns=NONE)
+        MetricQuery(parent, metrics, plan.since - correlation.SAME_RUN, segments=TABLE_ONLY, columns=TABLE_ONLY)
         for plan in plans
         for parent in parents[plan.dataset]
         if plan.since
     ]
 
 
-def _split(warehouse: Warehouse, plans: list[Plan], needs: Mapping[str, list[Need]]) -> Iterator[list[Plan]]:
+def _split(warehouse: Warehouse, plans: list[Plan], needs: Mapping[str, list[MetricQuery]]) -> Iterator[list[Plan]]:
     """A dataset is never divided, since its series are judged together."""
     wanted = [need for own in needs.values() for need in own]
     points = history.count_metrics(warehouse, wanted) if wanted and len(plans) > 1 else {}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from dbt_assay.alerting.conclusion import conclude
+from dbt_assay.alerting.conclusion import Conclusion, conclude
 from dbt_assay.alerting.findings import Findings, under
 from dbt_assay.alerting.plan import Plan, plan_check
 from dbt_assay.alerting.points import Points
@@ -12,7 +12,7 @@ from dbt_assay.alerting.scoping import fingerprint
 from dbt_assay.model.alerts import Alert, Checked
 from dbt_assay.model.config import Config
 from dbt_assay.model.project_state import ProjectState
-from dbt_assay.model.results import CheckResult, Progress
+from dbt_assay.model.results import Progress
 from dbt_assay.services.check.batches import Batch, judged_batches
 from dbt_assay.store.connection import Warehouse
 from dbt_assay.store.events import append_events
@@ -20,7 +20,7 @@ from dbt_assay.store.events import append_events
 
 def judge_and_store(
     warehouse: Warehouse, project_state: ProjectState, as_of: datetime | None, progress: Progress, config: Config
-) -> CheckResult:
+) -> Conclusion:
     def planner(name: str, counts: Points) -> Plan:
         before = project_state.events.checked.get(name)
         known = [alert for alert in project_state.alerts_of(name) if not differences.is_of_diff(alert)]
@@ -41,7 +41,7 @@ def judge_and_store(
     now = as_of or datetime.now(UTC)
     conclusion = conclude(project_state, plans, Findings(alerts, checks), behind, config, now)
     append_events(warehouse, project_state.events, conclusion.changes, project_state.last_scan_ids, now)
-    return conclusion.result
+    return conclusion
 
 
 def _due(project_state: ProjectState, config: Config) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
+from dbt_assay.alerting.state_after import state_after
 from dbt_assay.model.results import CheckResult
 from dbt_assay.model.selection import Selection
 from dbt_assay.model.times import parse_time
@@ -22,10 +23,11 @@ def check(context: Context, select: Selection = ()) -> CheckResult:
             storage.with_settle(warehouse, project_state),
             settings.with_switches(project_state.events.switches),
         )
-        result = judge_and_store(
+        conclusion = judge_and_store(
             warehouse, project_state, as_of=context.as_of, progress=context.progress, config=settings
         )
-        return notify(context, warehouse, result, settings)
+        stored = state_after(project_state, conclusion.changes, context.now())
+        return notify(context, warehouse, conclusion.result, settings, stored)
 
 
 def backtest(

@@ -14,7 +14,7 @@ from dbt_assay.model.config.base import hint
 from dbt_assay.model.decisions import ACCEPTED, OFF, ON, Decision, Exclusion, Mute, Switch
 from dbt_assay.model.errors import AssayError
 from dbt_assay.model.frames import to_records
-from dbt_assay.model.periods import Span, period_span
+from dbt_assay.model.periods import Span, period_containing
 from dbt_assay.model.results import PolicyState
 from dbt_assay.model.times import parse_time
 
@@ -116,9 +116,7 @@ def _span_around(given: str | date, name: str, period: str | None, timezone: str
         local = time.astimezone(zone).replace(second=0, microsecond=0)
     if period is None:
         return local.astimezone(time.tzinfo), local.astimezone(time.tzinfo) + timedelta(minutes=1)
-    days_in = {"week": local.weekday(), "month": local.day - 1}.get(period, 0)
-    start = local.replace(minute=0) if period == "hour" else local.replace(hour=0, minute=0) - timedelta(days=days_in)
-    return period_span(start.astimezone(time.tzinfo), period, timezone)
+    return period_containing(local, period, timezone)
 
 
 def _new_id() -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from datetime import timedelta
 
 from dbt_assay.alerting.diffs import missed
 from dbt_assay.alerting.schedule import missed_by_scan
@@ -10,17 +9,11 @@ from dbt_assay.alerting.settling import PERIODS, learned_settle
 from dbt_assay.model.decisions import FAILED, RETIRED, Unscanned
 from dbt_assay.model.diffs import Diff
 from dbt_assay.model.events import Change
+from dbt_assay.model.periods import MAX_LENGTH
 from dbt_assay.model.project_state import ProjectState
 from dbt_assay.store.connection import Warehouse
 from dbt_assay.store.events import append_events
 from dbt_assay.store.schedule import read_growth
-
-_LONGEST = {
-    "hour": timedelta(hours=1),
-    "day": timedelta(days=1),
-    "week": timedelta(weeks=1),
-    "month": timedelta(days=31),
-}
 
 
 def store(warehouse: Warehouse, project_state: ProjectState, changes: Iterable[Change]) -> None:
@@ -38,7 +31,7 @@ def with_settle(warehouse: Warehouse, project_state: ProjectState) -> ProjectSta
     if len(scans):
         latest = scans.drop_duplicates("dataset", keep="last")
         since = {
-            str(period): times.min().to_pydatetime() - (PERIODS + 2) * _LONGEST[str(period)]
+            str(period): times.min().to_pydatetime() - (PERIODS + 2) * MAX_LENGTH[str(period)]
             for period, times in latest.groupby("period")["scanned_at"]
         }
         present = scans.merge(latest[["dataset", "baseline"]])[

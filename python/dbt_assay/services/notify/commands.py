@@ -94,8 +94,10 @@ def unlink_ticket(context: Context, ticket: str) -> LinkedTicket:
     return found[0].as_linked_ticket()
 
 
-def notify(context: Context, warehouse: Warehouse, result: CheckResult, config: Config) -> CheckResult:
-    """Delivers what is due of every dataset, selected or not, going by what is stored and not by `result`."""
+def notify(
+    context: Context, warehouse: Warehouse, result: CheckResult, config: Config, project_state: ProjectState
+) -> CheckResult:
+    """Delivers what is due of every dataset, selected or not. `project_state` is as the check has just stored it."""
     if not config.channels:
         return result
     from dbt_assay.services.notify.delivery import deliver, is_anything_due
@@ -105,7 +107,7 @@ def notify(context: Context, warehouse: Warehouse, result: CheckResult, config: 
             warehouse
         )
 
-    stored = read()
+    stored = _delivery_store(warehouse, project_state, config), read_closings(warehouse)
     if warehouse.dialect.is_exclusive or not is_anything_due(config, *stored):
         return replace(result, notifications=list(deliver(config, *stored)))
     with turn_to_send(context.target, warehouse):

@@ -15,7 +15,7 @@ from dbt_assay.alerting.stored import stored_points
 from dbt_assay.model.alerts import Alert
 from dbt_assay.model.config import Config
 from dbt_assay.model.frames import to_records
-from dbt_assay.model.needs import Need
+from dbt_assay.model.metric_query import MetricQuery
 from dbt_assay.model.project_state import ProjectState
 from dbt_assay.store import history
 from dbt_assay.store.connection import Warehouse
@@ -52,7 +52,9 @@ def _follows_scans(alert: Alert) -> bool:
 def _diff_marks(
     warehouse: Warehouse, project_state: ProjectState, config: Config, alerts: Sequence[Alert]
 ) -> Iterator[tuple[Alert, Marks]]:
-    counts = by_dataset(history.read_metrics(warehouse, {Need(alert.dataset, DIFF_METRICS, _EVER) for alert in alerts}))
+    counts = by_dataset(
+        history.read_metrics(warehouse, {MetricQuery(alert.dataset, DIFF_METRICS, _EVER) for alert in alerts})
+    )
     for alert in alerts:
         policy = config.policies_for(project_state.subject(alert.dataset, alert.project)).get(alert.policy)
         yield alert, diff_marks(alert, counts[alert.dataset], policy)
