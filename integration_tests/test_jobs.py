@@ -158,11 +158,11 @@ def test_a_queued_job_can_be_cancelled(project: Project, server: HttpServer) -> 
         local.request_cancel(job_id)
         return str(job_id)
 
-    assert local.turn.acquire()
+    assert local.run_lock.acquire()
     with ThreadPoolExecutor() as pool:
         cancelling = pool.submit(cancel)
         result = assay(project, "scan")
-    local.turn.release()
+    local.run_lock.release()
     assert result.exit_code == 2
     assert [status for _, status in heard(server, cancelling.result())] == ["PREPARING", "BATCH_WAIT", "CANCELLED"]
     newest = json.loads(assay(project, "scans", "--jobs", "--json").stdout)[0]

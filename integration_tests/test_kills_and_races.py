@@ -11,7 +11,7 @@ from typing import Any
 
 import pyarrow.parquet as pq
 import pytest
-from dbt_assay.jobs.turn import Turn
+from dbt_assay.jobs.lock import RunLock
 
 from integration_tests.harness.forks import Fatal, after_statement, start
 from integration_tests.harness.project import Project
@@ -114,7 +114,7 @@ def test_a_killed_export_publishes_whole_partitions_and_two_at_once_add_the_rest
 
 @pytest.mark.only_on("duckdb")
 def test_on_duckdb_commands_wait_for_the_job(project: Project) -> None:
-    with Turn(project.directory / "target/assay_jobs/prod").awaited(pytest.fail), project.engine._cursor():
+    with RunLock(project.directory / "target/assay_jobs/prod").held(pytest.fail), project.engine._cursor():
         commands = [start(project, 2.2, *line.split()) for line in ("check", "health", "scan --dry-run")]
         until(lambda: all("Waiting for another job" in command.output for command in commands))
     for command, code in zip(commands, (1, 0, 0), strict=True):

@@ -13,7 +13,7 @@ import pytest
 from click.testing import CliRunner
 from dbt_assay.cli import main
 from dbt_assay.model.roles import User
-from dbt_assay.server import keeper
+from dbt_assay.server import snapshot_cache
 from dbt_assay.server.access import Access
 from dbt_assay.server.figures import figures_between
 from dbt_assay.server.supervisor import Supervisor
@@ -103,14 +103,14 @@ def test_the_server_reads_what_its_snapshot_lacks(document, project, monkeypatch
     monkeypatch.setattr(content, "MAX_FIGURES", 1)
     runner = dbt_assay.Project(project.directory, profiles_dir=project.directory, as_of=NOW, in_process=True)
     supervisor = Supervisor(runner.context)
-    assert supervisor.keeper.refresh()
+    assert supervisor.cache.refresh()
     access, day = Access(User("ada", is_admin=True), supervisor), datetime(2024, 3, 5, tzinfo=UTC)
     assert access.view.content.whole_since["raw.orders"] > day
     rows = figures_between(access, "raw.orders", day, day, {"metric": "top_value", "segment": ""})
     assert dict(zip(rows["column_name"].str.lower(), rows["value"], strict=True)) == {"placed_at": 10, "shop": 10}
 
     runner.mute(until="1d")
-    assert supervisor.keeper.snapshot.content.project_state.events.mutes == []
+    assert supervisor.cache.snapshot.content.project_state.events.mutes == []
     later = time.monotonic() + 3600
-    monkeypatch.setattr(keeper, "time", SimpleNamespace(monotonic=lambda: later))
-    assert len(supervisor.keeper.snapshot.content.project_state.events.mutes) == 1
+    monkeypatch.setattr(snapshot_cache, "time", SimpleNamespace(monotonic=lambda: later))
+    assert len(supervisor.cache.snapshot.content.project_state.events.mutes) == 1

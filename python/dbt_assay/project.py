@@ -23,8 +23,8 @@ from dbt_assay.model.results import (
     ValidationResult,
 )
 from dbt_assay.model.selection import Selection
+from dbt_assay.server import DEFAULT_HOST, DEFAULT_PORT
 from dbt_assay.server import commands as serving
-from dbt_assay.server.commands import HOST, PORT
 from dbt_assay.services import retention as retention_service
 from dbt_assay.services import run as run_service
 from dbt_assay.services.check import commands as check_service
@@ -112,7 +112,7 @@ class Project:
         """Those who may use the server."""
         return serving.users(self.context)
 
-    def serve(self, *, host: str = HOST, port: int = PORT) -> None:
+    def serve(self, *, host: str = DEFAULT_HOST, port: int = DEFAULT_PORT) -> None:
         """Serves the API and the pages, and runs the schedules, until interrupted. Port 0 takes a free one."""
         serving.serve(self.context, host=host, port=port)
 

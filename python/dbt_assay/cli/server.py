@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from dbt_assay.cli.options import connection_options, is_bare, local_options
+from dbt_assay.server import DEFAULT_HOST, DEFAULT_PORT
 
 if TYPE_CHECKING:
     from dbt_assay.model.roles import User
@@ -24,8 +25,10 @@ _role_option = click.option(
 
 @click.command()
 @connection_options
-@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@click.option("--port", type=click.IntRange(0, 65535), default=8400, show_default=True, help="0 takes a free one.")
+@click.option("--host", default=DEFAULT_HOST, show_default=True, help="The address to listen on.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True, help="0 takes a free one."
+)
 def serve(host: str, port: int, **options: Any) -> None:
     """Serve the API and the live pages, and run the schedules."""
     from dbt_assay.cli.terminal import say

@@ -13,10 +13,10 @@ Status = Literal["PREPARING", "BATCH_WAIT", "IN_PROGRESS", "FINISHED", "FAILED",
 
 ON_REQUEST = "Cancelled on request."
 WAITING = "Waiting for another job on this target."
-SCAN = "scan"  # The purpose of the lock that a job holds, where the warehouse has locks.
-HEARTBEAT = timedelta(minutes=1)
+SCAN_LOCK = "scan"  # The purpose of the lock that a job holds, where the warehouse has locks.
+HEARTBEAT_INTERVAL = timedelta(minutes=1)
 # A job on another machine is taken for dead after this long without a heartbeat.
-SILENCE = timedelta(minutes=5)
+HEARTBEAT_TIMEOUT = timedelta(minutes=5)
 
 
 class JobCancelled(AssayError):
@@ -60,4 +60,4 @@ class Job:
         return replace(self.then("FAILED", "Its process ended without a result."), recorded_at=self.recorded_at)
 
     def seen_at(self, now: datetime) -> Self:
-        return self.abandoned() if now - self.recorded_at > SILENCE else self
+        return self.abandoned() if now - self.recorded_at > HEARTBEAT_TIMEOUT else self

@@ -10,8 +10,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from dbt_assay.jobs.job import Job
-from dbt_assay.jobs.lock import Lock
-from dbt_assay.jobs.turn import Turn
+from dbt_assay.jobs.lock import Lock, RunLock
 
 
 @dataclass
@@ -26,7 +25,7 @@ _JOURNAL = TypeAdapter(Journal)
 class LocalJobs:
     def __init__(self, directory: Path) -> None:
         self._directory = directory
-        self.turn = Turn(directory)
+        self.run_lock = RunLock(directory)
 
     def life(self, job_id: str) -> Lock:
         return Lock(self._directory / f"{job_id}.lock")

@@ -1,47 +1,81 @@
-"""A lock between processes, which the system lifts when its holder dies."""
+"""Locks between the processes of one machine. The system releases a lock when its holder dies."""
 
-import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from threading import get_ident
+
+from filelock import FileLock, Timeout
+
+# The thread of this process that holds each run lock, by the lock's path.
+_holding_threads: dict[Path, int] = {}
 
 
 class Lock:
-    """SQLite's, since it is the standard library's only file lock that works on every system and between threads."""
+    """A file lock that others can test, and that any thread may release."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
-        self._held: sqlite3.Connection | None = None
+        self.path = path
+        self._file_lock = FileLock(path, thread_local=False)
 
     @property
     def is_mine(self) -> bool:
-        return self._held is not None
+        return self._file_lock.is_locked
 
-    def acquire(self, wait: float = 0.2) -> bool:
-        """The default wait outlasts another process's `is_taken`."""
-        if self._held is None:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._held = self._begin("begin exclusive", wait)
+    def acquire(self, timeout: float = 0.2) -> bool:
+        """Returns whether this object now holds the lock. The default timeout outlasts another's `is_taken`."""
+        if not self.is_mine:
+            with suppress(Timeout):
+                self._file_lock.acquire(timeout)
         return self.is_mine
 
     def release(self) -> None:
-        if self._held is not None:
-            self._held.close()
-            self._held = None
+        self._file_lock.release()
 
     def is_taken(self) -> bool:
-        if not self._path.exists():
+        """Whether anyone holds the lock, this object included."""
+        if not self.path.exists():
             return False
-        reader = self._begin("pragma schema_version", 0)
-        if reader is not None:
-            reader.close()
-        return reader is None
+        # The test takes the lock for a moment. Tests run one at a time, or one could mistake another for the holder.
+        with FileLock(self.path.with_name("test.lock")).acquire(poll_interval=0.001):
+            try:
+                with FileLock(self.path, timeout=0):
+                    return False
+            except Timeout:
+                return True
 
-    def _begin(self, statement: str, wait: float) -> sqlite3.Connection | None:
-        connection = sqlite3.connect(self._path, timeout=wait, isolation_level=None, check_same_thread=False)
+
+class RunLock(Lock):
+    """The right to run dbt on a target from this project folder. On DuckDB it is also the right to open the file."""
+
+    def __init__(self, directory: Path) -> None:
+        super().__init__(directory.resolve() / "run.lock")
+        self.until_released = ExitStack()  # Whatever is entered here is held for as long as the lock.
+
+    def acquire(self, timeout: float = 0.2) -> bool:
+        if super().acquire(timeout):
+            _holding_threads[self.path] = get_ident()
+        return self.is_mine
+
+    def release(self) -> None:
         try:
-            connection.executescript(f"pragma journal_mode = off; {statement}")
-        except sqlite3.OperationalError as error:
-            connection.close()
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                raise OSError(f"Cannot lock {self._path}: {error}.") from error
-            return None
-        return connection
+            self.until_released.close()
+        finally:
+            if self.is_mine:
+                del _holding_threads[self.path]
+            super().release()
+
+    @contextmanager
+    def held(self, on_waiting: Callable[[], None]) -> Iterator[None]:
+        """Holds the lock for the block. A thread that holds it already, through any object, does not wait."""
+        if _holding_threads.get(self.path) == get_ident():
+            yield
+            return
+        if not self.acquire():
+            on_waiting()
+            while not self.acquire():
+                pass
+        try:
+            yield
+        finally:
+            self.release()

@@ -76,7 +76,7 @@ class Access:
 
     @cached_property
     def _snapshot(self) -> Snapshot:
-        return self.supervisor.keeper.snapshot
+        return self.supervisor.cache.snapshot
 
 
 def _within(job: Job, visible: list[str]) -> Job:

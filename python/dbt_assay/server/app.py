@@ -16,10 +16,10 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dbt_assay.model.errors import AssayError
-from dbt_assay.server.keeper import log
 from dbt_assay.server.refusals import Refusal
 from dbt_assay.server.routes import alerts, history, jobs, notifications, pages, users
 from dbt_assay.server.routes.common import Problem, signed_in
+from dbt_assay.server.snapshot_cache import log
 from dbt_assay.server.supervisor import Supervisor
 from dbt_assay.services.context import Context
 from dbt_assay.services.report.document import live_document
@@ -103,7 +103,7 @@ class _Guard:
 
         async def sending(message: Message) -> None:
             if message["type"] == "http.response.start":
-                user, snapshot = scope.get("state", {}).get("user"), scope["app"].state.supervisor.keeper.last_snapshot
+                user, snapshot = scope.get("state", {}).get("user"), scope["app"].state.supervisor.cache.last_snapshot
                 read_at = [(b"assay-read-at", snapshot.read_at.isoformat().encode())] if user and snapshot else []
                 message["headers"] = [*message["headers"], *_HEADERS, *read_at]
                 if user and scope["method"] != "GET":

@@ -4,18 +4,17 @@ from contextlib import suppress
 from importlib.util import find_spec
 
 from dbt_assay.model.errors import AssayError, WarehouseError
+from dbt_assay.server import DEFAULT_HOST, DEFAULT_PORT
 from dbt_assay.services.context import Context
 from dbt_assay.services.jobs.commands import is_busy
 from dbt_assay.store.users import Users
-
-HOST, PORT = "127.0.0.1", 8400
 
 
 def users(context: Context) -> Users:
     return Users.of(context.invocation.project_dir)
 
 
-def serve(context: Context, *, host: str = HOST, port: int = PORT) -> None:
+def serve(context: Context, *, host: str = DEFAULT_HOST, port: int = DEFAULT_PORT) -> None:
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise AssayError(
             "`assay serve` needs the extra [server]. Install the runner with it, beside your warehouse's: "

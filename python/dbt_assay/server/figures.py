@@ -30,7 +30,7 @@ def figures_between(
         if end:
             is_kept &= (rows["observed_at"] <= end).to_numpy()
         return rows[is_kept]
-    with access.supervisor.keeper.connected() as warehouse:
+    with access.supervisor.cache.connected() as warehouse:
         rows = views.read_matching(warehouse, dataset, start, end, equal, MAX_ROWS_READ + 1)
     if len(rows) > MAX_ROWS_READ:
         raise Refusal(f"More than {MAX_ROWS_READ:,} rows match. Name a metric, a column or a shorter time.")

@@ -8,13 +8,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from dbt_assay.jobs.background import repeating
 from dbt_assay.jobs.job import Job
-from dbt_assay.jobs.watch import repeating
 from dbt_assay.model.deliveries import WAITING
 from dbt_assay.model.errors import AssayError
-from dbt_assay.server.keeper import RETRY_SECONDS, Keeper, log
 from dbt_assay.server.queue import Queue
 from dbt_assay.server.refusals import Refusal
+from dbt_assay.server.snapshot_cache import RETRY_SECONDS, SnapshotCache, log
 from dbt_assay.services.check import commands as check_service
 from dbt_assay.services.context import Context
 from dbt_assay.services.jobs import commands as job_service
@@ -30,8 +30,8 @@ class Supervisor:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self.keeper = Keeper(context)
-        self.queue = Queue(context, self.keeper.local)
+        self.cache = SnapshotCache(context)
+        self.queue = Queue(context, self.cache.local)
         # This machine's jobs as last seen in their files, until the snapshot has caught up with them.
         self._seen: dict[str, Job] = {}
         self._settled: set[str] = set()
@@ -42,7 +42,7 @@ class Supervisor:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        self.keeper.refresh()
+        self.cache.refresh()
         self._follow()
         try:
             with repeating(self._tick_or_rest, TICK_SECONDS):
@@ -53,7 +53,7 @@ class Supervisor:
     def jobs(self) -> list[Job]:
         """Newest first."""
         with self._lock:
-            seen, settled, snapshot = dict(self._seen), set(self._settled), self.keeper.last_snapshot
+            seen, settled, snapshot = dict(self._seen), set(self._settled), self.cache.last_snapshot
         now = datetime.now(UTC)
         jobs = {job.job_id: job.seen_at(now) for job in (snapshot.jobs if snapshot else ())}
         for key, job in seen.items():
@@ -74,13 +74,13 @@ class Supervisor:
     def cancel(self, job_id: str) -> None:
         if cancelled := self.queue.cancel_waiting(job_id):
             self._note(cancelled)
-        elif job_id in self.keeper.local.jobs():
-            self.keeper.local.request_cancel(job_id)
+        elif job_id in self.cache.local.jobs():
+            self.cache.local.request_cancel(job_id)
         elif job_id in self._seen:
             if not self.queue.terminate(job_id):
                 raise Refusal("The job has stored its scans already.")
         else:
-            with self.keeper.calling() as context:
+            with self.cache.calling() as context:
                 job_service.cancel(context, job_id)
 
     def _note(self, job: Job) -> None:
@@ -104,8 +104,8 @@ class Supervisor:
             self._follow()
         finally:
             self.queue.advance()
-        if self.keeper.is_stale:
-            self.keeper.refresh()
+        if self.cache.is_stale:
+            self.cache.refresh()
         if self.queue.is_idle and time.monotonic() - self._planned_at > RETRY_SECONDS:
             self._planned_at = time.monotonic()
             self._schedule()
@@ -114,15 +114,15 @@ class Supervisor:
     def _follow(self) -> None:
         """A job's files go when its scans are stored, but it keeps the turn until it has checked them."""
         known = set(self._seen)
-        local = self.keeper.local.jobs()
+        local = self.cache.local.jobs()
         for job in local.values():
             self._note(job)
         over = {key for key in known if key not in local or local[key].has_ended}
-        if over <= self._settled or self.keeper.is_resting or self.keeper.local.turn.is_taken():
+        if over <= self._settled or self.cache.is_resting or self.cache.local.run_lock.is_taken():
             if gone := self._settled - local.keys():  # Stored by a later job, which the snapshot may not have seen.
-                snapshot = self.keeper.last_snapshot
+                snapshot = self.cache.last_snapshot
                 self._forget(gone & {job.job_id for job in (snapshot.jobs if snapshot else ()) if job.has_ended})
-        elif not self.queue.is_running_one_of(over) and self.keeper.refresh():
+        elif not self.queue.is_running_one_of(over) and self.cache.refresh():
             with self._lock:
                 self._settled |= over
             self._forget(over - local.keys())
@@ -138,17 +138,17 @@ class Supervisor:
         with suppress(AssayError, Refusal):  # The keeper's own reading reports it.
             schedules = self._context.config().schedules
             if due(schedules, [*self._scheduled, *self.jobs()], now):
-                with self.keeper.connected() as warehouse:  # Another machine may have run them.
+                with self.cache.connected() as warehouse:  # Another machine may have run them.
                     self._scheduled = read_scheduled(warehouse)
                 if names := due(schedules, [*self._scheduled, *self.jobs()], now):
                     self._scheduled.append(self.start(joint_selection([schedules[name] for name in names]), names))
 
     def _deliver(self) -> None:
         """Only a check sends what waits for a channel's interval to pass, and the next job may be a day away."""
-        snapshot = self.keeper.last_snapshot
+        snapshot = self.cache.last_snapshot
         if snapshot and time.monotonic() - self._checked_at > 60 * snapshot.content.config.notification_interval:
             self._checked_at = time.monotonic()
             if any(delivery.status == WAITING for delivery in snapshot.content.project_state.events.deliveries):
-                with suppress(Refusal), self.keeper.calling(is_alone=True) as context:
+                with suppress(Refusal), self.cache.calling(is_alone=True) as context:
                     check_service.check(context)
-                    self.keeper.refresh()
+                    self.cache.refresh()

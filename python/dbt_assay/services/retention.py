@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from dbt_assay.dbt.manifest import is_scan_model
-from dbt_assay.jobs.job import SCAN, WAITING
+from dbt_assay.jobs.job import SCAN_LOCK, WAITING
 from dbt_assay.jobs.local import LocalJobs
 from dbt_assay.model.errors import AssayError
 from dbt_assay.model.selection import Selection, patterns_of
@@ -23,7 +23,7 @@ POLL_SECONDS = 10.0
 
 def prune(context: Context, select: Selection = (), *, dry_run: bool = False) -> Removal:
     config = context.config()
-    with context.target.locked(SCAN, WAITING), context.open(select, exact=True) as (warehouse, project_state):
+    with context.target.locked(SCAN_LOCK, WAITING), context.open(select, exact=True) as (warehouse, project_state):
         context.progress("Finding what to prune")
         edits, notes = plan_prune(warehouse, project_state, config, is_all=not patterns_of(select))
         found = counted(warehouse, edits)
@@ -46,7 +46,7 @@ def forget(
         if given is not None and not given.strip():
             raise AssayError(f"{option} is empty. To forget a whole dataset, leave it out.")
     # A scan that is under way has read the state of the history that is to go, and would store it again.
-    with context.target.turn(), context.target.locked(SCAN, WAITING), context.target.checks_turn():
+    with context.target.run_lock(), context.target.locked(SCAN_LOCK, WAITING), context.target.check_lock():
         scan_tables = _scan_tables(context)
         if not dry_run:
             _await_other_machines(context)

@@ -14,7 +14,7 @@ from dbt_assay.dbt.command import DbtOutcome, run_dbt
 from dbt_assay.dbt.interruption import Interruption
 from dbt_assay.dbt.invocation import Invocation
 from dbt_assay.jobs.job import WAITING
-from dbt_assay.jobs.turn import Turn
+from dbt_assay.jobs.lock import RunLock
 from dbt_assay.model.alerts import digest
 from dbt_assay.model.results import Progress
 from dbt_assay.store.connection import Warehouse, connect, load_config
@@ -69,7 +69,7 @@ class Target:
 
     @contextmanager
     def connect(self) -> Iterator[Warehouse]:
-        """Waits for the turn on DuckDB, and refuses a history of an unknown format."""
+        """Waits for the run lock on DuckDB, and refuses a history of an unknown format."""
         self._runtime = load_config(self.invocation)
         places = self._located()
         with self._admitted():
@@ -88,15 +88,15 @@ class Target:
         """Leaves dbt's global state alone. For a target that `is_located`, and not `is_exclusive`."""
         return connect(self.runtime, self._located().models)
 
-    def turn(self) -> AbstractContextManager[None]:
+    def run_lock(self) -> AbstractContextManager[None]:
         """Waits until no job runs from this folder, and lets none start during the block."""
-        return Turn(self.jobs_directory).awaited(lambda: self.progress(WAITING))
+        return RunLock(self.jobs_directory).held(lambda: self.progress(WAITING))
 
-    def checks_turn(self) -> AbstractContextManager[None]:
-        """Keeps this folder's checks and forgets apart. Not `turn`: a scan that hangs must not hold up a check."""
+    def check_lock(self) -> AbstractContextManager[None]:
+        """Keeps this folder's checks and forgets apart. Not `run_lock`: a scan that hangs must not hold up a check."""
         if self.is_exclusive:
             return nullcontext()
-        return Turn(self.jobs_directory / "checks").awaited(lambda: self.progress("Waiting for another check."))
+        return RunLock(self.jobs_directory / "checks").held(lambda: self.progress("Waiting for another check."))
 
     @contextmanager
     def locked(self, purpose: str, waiting: str, on_waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
@@ -115,7 +115,7 @@ class Target:
             yield
 
     def _admitted(self) -> AbstractContextManager[None]:
-        return self.turn() if self.is_exclusive else nullcontext()
+        return self.run_lock() if self.is_exclusive else nullcontext()
 
     def _located(self) -> Places:
         """May run dbt, so not for use while connected, the first time."""

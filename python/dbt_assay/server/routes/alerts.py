@@ -48,7 +48,7 @@ def alerts(
 ) -> Any:
     """Most urgent first. `fail_on` keeps those that would make `assay check --fail-on` exit 1, read afresh."""
     if fail_on:
-        access.supervisor.keeper.require_current()
+        access.supervisor.cache.require_current()
     view = access.view
     equal = {"policy": policy, "status": status, "priority": priority, "incident_id": incident_id}
     found = having(view.project_state.alerts, dataset=dataset and view.dataset(dataset), **equal)
@@ -68,7 +68,7 @@ def series(access: SignedIn, alert_id: str) -> AlertSeries | None:
         return None
     if alert_id in whole.charts:
         return whole.charts[alert_id]
-    with access.supervisor.keeper.connected() as warehouse:
+    with access.supervisor.cache.connected() as warehouse:
         return alert_series(warehouse, whole.project_state, whole.config, [found]).get(alert_id)
 
 
@@ -111,13 +111,13 @@ def switch(access: SignedIn, switch: Switch) -> PolicyState:
     select, view = access.selection("editor", [switch.dataset]), access.view
     if not having(view.project_state.policies_of(switch.dataset, view.content.config), policy=switch.policy):
         raise NotFound("policy")
-    with access.supervisor.keeper.acting(then_check=switch.dataset) as context:
+    with access.supervisor.cache.acting(then_check=switch.dataset) as context:
         return decision_service.switch(context, switch.policy, select, on=switch.is_on)[0]
 
 
 def _decide(access: Access, key: str, alerts: list[Alert], decision: Decision) -> list[Alert]:
     select = access.selection("editor", [alert.dataset for alert in alerts])
-    with access.supervisor.keeper.acting() as context:
+    with access.supervisor.cache.acting() as context:
         decided = {"acknowledge": decision_service.acknowledge, "accept": decision_service.accept}[decision](
             context, key, select
         )

@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from dbt_assay.model.errors import AssayError
 from dbt_assay.server.access import Access
-from dbt_assay.server.keeper import log
 from dbt_assay.server.refusals import Unavailable
+from dbt_assay.server.snapshot_cache import log
 
 Item = TypeVar("Item")
 Name = Annotated[str, StringConstraints(min_length=1, max_length=300)]

@@ -90,7 +90,7 @@ def exclude_scan(access: SignedIn, scan_id: str, why: Why | None = None) -> Excl
     if not found:
         raise NotFound("scan")
     access.require("editor", [found[0]["dataset"]])
-    with access.supervisor.keeper.acting(then_check=found[0]["dataset"]) as context:
+    with access.supervisor.cache.acting(then_check=found[0]["dataset"]) as context:
         return decision_service.exclude(context, scan_id, reason=why.reason if why else None)[0]
 
 
@@ -104,7 +104,7 @@ def exclusions(access: SignedIn, page: Paged) -> Any:
 def exclude_periods(access: SignedIn, periods: Periods) -> list[Exclusion]:
     """Excludes the periods from the one that holds `start` to the one that holds `end`. Needs the role editor."""
     select = access.selection("editor", [periods.dataset])
-    with access.supervisor.keeper.acting(then_check=periods.dataset) as context:
+    with access.supervisor.cache.acting(then_check=periods.dataset) as context:
         return decision_service.exclude(
             context, select=select, start=periods.start, end=periods.end, reason=periods.reason
         )
@@ -117,5 +117,5 @@ def include(access: SignedIn, exclusion_id: str) -> list[Exclusion]:
     if set(datasets).isdisjoint(access.view.project_state.datasets):
         raise NotFound("exclusion")
     access.require("editor", datasets)
-    with access.supervisor.keeper.acting(then_check=datasets[0]) as context:
+    with access.supervisor.cache.acting(then_check=datasets[0]) as context:
         return decision_service.include(context, exclusion_id)

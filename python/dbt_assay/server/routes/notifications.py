@@ -41,7 +41,7 @@ def tickets(access: SignedIn, page: Paged) -> Any:
 def create_ticket(access: SignedIn, ticket: NewTicket) -> LinkedTicket:
     """Makes an incident's Jira ticket, or returns the one that it has. `project` is Jira's. Needs the role editor."""
     _require_editor(access, ticket.incident_id)
-    with access.supervisor.keeper.acting() as context:
+    with access.supervisor.cache.acting() as context:
         return notify_service.create_ticket(context, ticket.incident_id, **ticket.model_dump(exclude={"incident_id"}))
 
 
@@ -50,7 +50,7 @@ def unlink_ticket(access: SignedIn, key: str) -> LinkedTicket:
     """Forgets the ticket, and leaves it in Jira. Needs the role editor."""
     for ticket in having(access.view.project_state.tickets, ticket_key=key):
         _require_editor(access, ticket.incident_id)
-        with access.supervisor.keeper.acting() as context:
+        with access.supervisor.cache.acting() as context:
             return notify_service.unlink_ticket(context, ticket.incident_id)
     raise NotFound("ticket")
 

@@ -20,7 +20,7 @@ def pulse(access: SignedIn) -> Response:
     jobs = [vars(job) | {"may_cancel": access.may_cancel(job)} for job in access.jobs()[:20]]
     body = {
         "version": access.view.version,
-        "is_behind": access.supervisor.keeper.has_failed,
+        "is_behind": access.supervisor.cache.has_failed,
         "has_jira": any(channel.type == "jira" for channel in access.view.content.config.channels.values()),
         "user": access.user,
         "jobs": jobs,

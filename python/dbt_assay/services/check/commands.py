@@ -18,7 +18,7 @@ from dbt_assay.store import history
 
 def check(context: Context, select: Selection = ()) -> CheckResult:
     settings = context.config()
-    with context.target.checks_turn(), context.open(select) as (warehouse, project_state):
+    with context.target.check_lock(), context.open(select) as (warehouse, project_state):
         project_state, settings = (
             storage.with_settle(warehouse, project_state),
             settings.with_switches(project_state.events.switches),

@@ -27,7 +27,7 @@ def jobs(context: Context, select: Selection = ()) -> list[Job]:
 
 
 def is_busy(context: Context) -> bool:
-    return context.target.is_exclusive and LocalJobs(context.target.jobs_directory).turn.is_taken()
+    return context.target.is_exclusive and LocalJobs(context.target.jobs_directory).run_lock.is_taken()
 
 
 def cancel(context: Context, job_id: str) -> Job:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from dbt_assay.dbt.interruption import Interruption
-from dbt_assay.jobs.job import HEARTBEAT, ON_REQUEST, SCAN, WAITING, Job, JobCancelled, Status
+from dbt_assay.jobs.background import repeating
+from dbt_assay.jobs.job import HEARTBEAT_INTERVAL, ON_REQUEST, SCAN_LOCK, WAITING, Job, JobCancelled, Status
 from dbt_assay.jobs.local import Journal, LocalJobs
-from dbt_assay.jobs.watch import repeating
 from dbt_assay.model.config.scope import covers_dataset
 from dbt_assay.model.errors import AssayError, WarehouseError
 from dbt_assay.services.jobs.webhook import Webhook
@@ -59,7 +59,7 @@ class RunningJob:
 
     def start(self) -> None:
         """Waits for the turn, which the caller releases, and where there are locks for other machines' jobs."""
-        turn = self._local.turn
+        turn = self._local.run_lock
         if not turn.acquire():
             self._wait()
             self._target.progress(self.job.details)
@@ -69,7 +69,7 @@ class RunningJob:
             self.stop_if_requested()
         # dbt says better why the warehouse is out of reach.
         with suppress(WarehouseError), self.watched():
-            turn.until_released.enter_context(self._target.locked(SCAN, WAITING, self._wait_for_lock))
+            turn.until_released.enter_context(self._target.locked(SCAN_LOCK, WAITING, self._wait_for_lock))
         self._change("IN_PROGRESS", "dbt is running.")
         self._publish()
 
@@ -115,7 +115,7 @@ class RunningJob:
 
     def _publish(self, warehouse: Warehouse | None = None) -> None:
         # To open a DuckDB file out of turn would shut out the job whose turn it is.
-        if self._local.turn.is_mine or not self._target.is_exclusive:
+        if self._local.run_lock.is_mine or not self._target.is_exclusive:
             try:
                 with ExitStack() as stack:
                     self._store(warehouse or stack.enter_context(self._target.connect()))
@@ -142,7 +142,7 @@ class RunningJob:
 
     def _left_behind(self) -> list[Journal]:
         """Those of jobs that died, or ended while the warehouse was out of reach."""
-        if not self._local.turn.is_mine:
+        if not self._local.run_lock.is_mine:
             return []
         left = [journal for journal, is_alive in self._local.journals() if not is_alive]
         for journal in left:
@@ -167,6 +167,6 @@ class RunningJob:
             now = datetime.now(UTC)
             if self._journal.stored < len(self._journal.changes):  # The first scan has only now made the table.
                 self._store(warehouse)
-            elif now - self._heard_at >= HEARTBEAT:
+            elif now - self._heard_at >= HEARTBEAT_INTERVAL:
                 stored.append_jobs(warehouse, "heartbeat", [replace(self.job, recorded_at=now)])
                 self._heard_at = now

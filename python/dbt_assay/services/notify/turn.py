@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from uuid import uuid4
 
-from dbt_assay.jobs.job import HEARTBEAT, SILENCE
-from dbt_assay.jobs.watch import repeating
+from dbt_assay.jobs.background import repeating
+from dbt_assay.jobs.job import HEARTBEAT_INTERVAL, HEARTBEAT_TIMEOUT
 from dbt_assay.model.errors import AssayError
 from dbt_assay.services.target import Target
 from dbt_assay.store.claims import append_claim, read_claims
@@ -48,12 +48,12 @@ def _standing(target: Target, warehouse: Warehouse, claim_id: str) -> Iterator[N
 
     def renew() -> None:
         with target.connect_beside_dbt() as beside:
-            append_claim(beside, claim_id, "held", SILENCE)
+            append_claim(beside, claim_id, "held", HEARTBEAT_TIMEOUT)
 
-    append_claim(warehouse, claim_id, "held", SILENCE)
+    append_claim(warehouse, claim_id, "held", HEARTBEAT_TIMEOUT)
     try:
-        with repeating(renew, HEARTBEAT.total_seconds()):
+        with repeating(renew, HEARTBEAT_INTERVAL.total_seconds()):
             yield
     finally:
         with suppress(AssayError):
-            append_claim(warehouse, claim_id, "released", SILENCE)
+            append_claim(warehouse, claim_id, "released", HEARTBEAT_TIMEOUT)

@@ -69,14 +69,14 @@ def local_jobs(context: Context) -> Iterator[LocalJobs]:
     try:
         yield local
     finally:
-        local.turn.release()
+        local.run_lock.release()
 
 
 def scan_due(context: Context, local: LocalJobs, settings: Config) -> ScanResult:
     """One job for all that are due. The turn comes first, so that calls which overlap run a schedule once."""
     if not settings.schedules:
         raise AssayError("--due needs `schedules` in assay.yml, such as: schedules: {daily: {cron: 0 6 * * *}}")
-    while not local.turn.acquire(wait=5):
+    while not local.run_lock.acquire(timeout=5):
         context.target.progress(WAITING)
     with context.target.connect() as warehouse:
         jobs = [*read_scheduled(warehouse), *local.jobs().values()]

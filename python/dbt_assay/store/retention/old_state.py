@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pandas as pd
 
-from dbt_assay.jobs.job import SILENCE
+from dbt_assay.jobs.job import HEARTBEAT_TIMEOUT
 from dbt_assay.model.alerts import by_incident
 from dbt_assay.model.deliveries import RESOLVED
 from dbt_assay.model.frames import Columns
@@ -58,7 +58,7 @@ def old_events(
             condition = f"{among(dialect, 'event', kinds)} and {about} and revision < {revision!s}"
             edits.append(Edit(EVENTS, _SUPERSEDED, condition))
     if is_all:
-        over = dialect.literal(datetime.now(UTC) - SILENCE)
+        over = dialect.literal(datetime.now(UTC) - HEARTBEAT_TIMEOUT)
         edits.append(Edit(EVENTS, _SUPERSEDED, f"event = '{CLAIM}' and ends_at < {over}"))
     kept = events[~is_dropped]
     return OldEvents(edits, {*kept["last_scan_id"].dropna(), *kept["scan_id"].dropna()})

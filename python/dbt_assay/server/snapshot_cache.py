@@ -28,7 +28,7 @@ MAX_JOBS = 1_000
 log = logging.getLogger("assay")
 
 
-class Keeper:
+class SnapshotCache:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._lock = threading.RLock()  # dbt keeps global state.
@@ -107,7 +107,7 @@ class Keeper:
     def calling(self, *, is_alone: bool = False) -> Iterator[Context]:
         """One call at a time. On DuckDB, or with `is_alone`, it takes the turn that jobs wait for."""
         with self._lock:
-            turn = self.local.turn
+            turn = self.local.run_lock
             takes_turn = (is_alone or self._context.target.is_exclusive) and not turn.is_mine
             if takes_turn and not turn.acquire():
                 raise Busy
