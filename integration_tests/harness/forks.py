@@ -16,7 +16,7 @@ from integration_tests.harness.project import Project
 from integration_tests.harness.stored import day
 
 _CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload([__name__, "dbt.cli.main", "dbt_assay.project", "dbt_assay.services.notify.delivery"])
+_CONTEXT.set_forkserver_preload([__name__, "dbt.cli.main", "dbt_assay.project"])
 
 
 @dataclass(frozen=True)

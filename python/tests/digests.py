@@ -1,16 +1,24 @@
-"""Digests for the tests of the channels."""
+"""Digests for the tests of the channels, and a way to send one."""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
+from dbt_assay.channels import sender_for
 from dbt_assay.model.alerts import Alert, Incident
+from dbt_assay.model.config.channels import ChannelSettings
 from dbt_assay.model.digest import Digest, digest_of
 from dbt_assay.model.formatting import figure
 
 WHEN = datetime(2024, 3, 5, tzinfo=UTC)
 AWKWARD = "<!channel> <script>x</script> [a](b) *c* {{DATE(2024-03-05T00:00:00Z)}}\r\nBcc: x@example.com"
 DOWNSTREAM = ("stg_orders", "orders", "order_items", "payments", "refunds", "revenue", "customers", "margin", "tax")
+
+
+def send(settings: ChannelSettings, news: Digest, receipts: dict[str, Any]) -> dict[str, Any]:
+    """Returns the receipts, which are also updated in place."""
+    sender_for("team", settings).send(news, receipts)
+    return receipts
 
 
 def alert(dataset: str = "orders", **given: Any) -> Alert:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import pandas as pd
+from dbt_assay.alerting.routing import Router
 from dbt_assay.channels.delivery_store import DeliveryStore
 from dbt_assay.model.alerts import Alert
 from dbt_assay.model.config.file import parse
@@ -14,7 +15,7 @@ from dbt_assay.model.deliveries import Delivery, Receipts, Ticket
 from dbt_assay.model.events import Change, EventState
 from dbt_assay.model.project_state import ProjectState
 from dbt_assay.model.results import Notification
-from dbt_assay.services.notify.delivery import deliver
+from dbt_assay.services.notify.delivery import send_pending
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
 SCANS = pd.DataFrame(
@@ -62,5 +63,5 @@ class Desk:
     def check(self, *alerts: Alert, minute: float = 0) -> list[Notification]:
         self.find(*alerts, minute=minute)
         project_state = ProjectState(list(SCANS["dataset"]), SCANS, self.state, START + timedelta(minutes=minute))
-        deliveries = DeliveryStore(project_state, "shop", self.target, self.settings.get("report_url"), self.store)
-        return list(deliver(parse(json.dumps(self.settings)), deliveries, self.closings))
+        store = DeliveryStore(project_state, "shop", self.target, self.settings.get("report_url"), self.store)
+        return send_pending(Router(parse(json.dumps(self.settings)), project_state, self.closings), store)

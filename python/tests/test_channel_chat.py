@@ -9,12 +9,11 @@ from dataclasses import replace
 from typing import Any
 
 import pytest
-from dbt_assay.channels import send
-from dbt_assay.channels.http import DeliveryError
+from dbt_assay.channels.sender import DeliveryError
 from dbt_assay.channels.webhook import signature
 from dbt_assay.model.config.channels import Slack, Teams, Webhook
 from dbt_assay.model.digest import Digest
-from digests import alert, awkward, digest, flood, outage
+from digests import alert, awkward, digest, flood, outage, send
 from servers import HttpServer, Reply, Request, http_server
 
 TOKEN = "xoxb-test-token"
@@ -172,9 +171,10 @@ def test_receipts_stay_small(slack: HttpServer) -> None:
 def test_a_retry_gives_each_receiver_only_what_it_lacks(slack: HttpServer) -> None:
     channel = bot(slack, "#private", "#data")
     slack.script = [Reply(body={"ok": False, "error": "not_in_channel"})]
-    with pytest.raises(DeliveryError, match=r"#private: Slack answered not_in_channel\. Invite") as caught:
-        send(channel, digest([alert()]), {})
-    send(channel, digest([alert(), alert("payments")]), caught.value.receipts)
+    receipts: dict[str, Any] = {}
+    with pytest.raises(DeliveryError, match=r"#private: Slack answered not_in_channel\. Invite"):
+        send(channel, digest([alert()]), receipts)
+    send(channel, digest([alert(), alert("payments")]), receipts)
     got = [(one.json["channel"], "orders" in words(one.json), "payments" in words(one.json)) for one in slack.requests]
     assert got[1:] == [("#data", True, False), ("#private", True, True), ("#data", False, True)]
 

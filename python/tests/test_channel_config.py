@@ -6,13 +6,13 @@ import traceback
 from pathlib import Path
 
 import pytest
-from dbt_assay.channels import send, webhook
-from dbt_assay.channels.http import DeliveryError
+from dbt_assay.channels import sender_for, webhook
 from dbt_assay.channels.secrets import fill_env_vars
-from dbt_assay.model.config.channels import Webhook
+from dbt_assay.channels.sender import DeliveryError
+from dbt_assay.model.config.channels import CHANNEL_TYPES, Webhook
 from dbt_assay.model.config.file import parse
 from dbt_assay.model.errors import AssayError
-from digests import alert, digest, outage
+from digests import alert, digest, outage, send
 from servers import http_server
 
 MANUAL = (Path(__file__).resolve().parents[2] / "docs" / "channels.md").read_text()
@@ -22,7 +22,13 @@ SECRET = "hunter2hunter2"
 def test_the_examples_load() -> None:
     examples = re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)
     types = {channel.type for example in examples for channel in parse(example).channels.values()}
-    assert types == {"slack", "teams", "email", "webhook"}
+    assert types == set(CHANNEL_TYPES) - {"jira"}  # Jira is described with the routes.
+
+
+@pytest.mark.parametrize("name", CHANNEL_TYPES)
+def test_every_type_of_channel_has_a_sender(name: str) -> None:
+    sender = sender_for("team", CHANNEL_TYPES[name].model_construct())
+    assert type(sender).__module__.startswith(f"dbt_assay.channels.{name}")
 
 
 def test_the_manual_has_every_key_of_the_webhook() -> None:
@@ -60,9 +66,9 @@ def test_a_repr_has_no_secret() -> None:
 def test_a_variable_is_read_only_when_sending(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv("HOOK", "")
     channel, receipts = Webhook(url="{{ env_var('HOOK') }}/in"), {"": {"told": ["a"]}}
-    with pytest.raises(DeliveryError, match="HOOK is not set") as caught:
+    with pytest.raises(DeliveryError, match="HOOK is not set"):
         send(channel, digest([alert()]), receipts)
-    assert caught.value.receipts == receipts
+    assert receipts == {"": {"told": ["a"]}}
     assert fill_env_vars('{{env_var("HOOK", "other")}}') == "other"
     with http_server() as server:
         monkeypatch.setenv("HOOK", server.url + "\n")

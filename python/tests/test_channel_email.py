@@ -9,11 +9,11 @@ from typing import Any
 import pytest
 import trustme
 from aiosmtpd.smtp import AuthResult
-from dbt_assay.channels import http, send
-from dbt_assay.channels.http import DeliveryError
+from dbt_assay.channels import http
+from dbt_assay.channels.sender import DeliveryError
 from dbt_assay.model.config.channels import Email
 from dbt_assay.model.digest import Digest
-from digests import alert, awkward, digest, flood, outage
+from digests import alert, awkward, digest, flood, outage, send
 from servers import LOOPBACK, SmtpServer, dead_port, smtp_server
 
 pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data")
@@ -85,10 +85,11 @@ def test_a_flood_is_cut(server: SmtpServer, news: Digest) -> None:
 def test_a_refused_address_holds_up_no_other_and_is_alone_retried(server: SmtpServer) -> None:
     both = channel(server.port, to=["gone@example.com", "data@example.com"])
     server.refused = {"gone@example.com"}
-    with pytest.raises(DeliveryError, match=r"gone@example\.com: SMTP 550") as caught:
-        send(both, outage(), {})
+    receipts: dict[str, Any] = {}
+    with pytest.raises(DeliveryError, match=r"gone@example\.com: SMTP 550"):
+        send(both, outage(), receipts)
     server.refused = set()
-    assert send(both, outage(), caught.value.receipts) == {}
+    assert send(both, outage(), receipts) == {}
     assert [address for address, _ in server.received] == ["data@example.com", "gone@example.com"]
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 import trustme
 from dbt_assay.channels import http
-from dbt_assay.channels.http import DeliveryError, request
+from dbt_assay.channels.http import request
+from dbt_assay.channels.sender import DeliveryError
 from servers import LOOPBACK, Answer, Reply, dead_port, http_server
 
 SECRET = "s3cr3t-in-the-url"

@@ -5,7 +5,7 @@ from typing import Any
 
 import pytest
 from dbt_assay.alerting.diffs import missed
-from dbt_assay.alerting.routing import routed
+from dbt_assay.alerting.routing import routed_channels
 from dbt_assay.model.config import Config
 from dbt_assay.model.decisions import ACCEPTED, FAILED, RETIRED, Unscanned
 from dbt_assay.model.diffs import Diff
@@ -83,7 +83,7 @@ def test_an_unscanned_target_is_scoped_prioritised_and_routed() -> None:
     result = world.check().result
     (found,) = result.raised
     assert (found.dataset, found.priority, result.incidents[0].dataset) == ("copy", "medium", "copy")
-    assert routed(Config.model_validate(config), world.project_state(), [found]) == {found.alert_id: {"team"}}
+    assert routed_channels(Config.model_validate(config), world.project_state(), found) == {"team"}
 
 
 def test_it_joins_the_incident_that_a_scan_of_the_same_run_found_upstream() -> None:

@@ -10,10 +10,10 @@ import pytest
 from dbt_assay.channels import http
 from dbt_assay.channels.jira import client, tickets
 from dbt_assay.channels.jira.statuses import with_statuses
-from dbt_assay.channels.jira.text import Paragraph, fitted_description
+from dbt_assay.channels.jira.text import Paragraph, fit_description
 from dbt_assay.model.config.file import parse
 from dbt_assay.model.results import LinkedTicket
-from dbt_assay.services.notify.trial import try_channel
+from dbt_assay.services.notify.commands import try_channel
 from jira_site import BASIC, SECRET, TOKEN, Site
 from notifying import Desk, alert
 from servers import HttpServer, Reply, http_server
@@ -82,7 +82,7 @@ def test_a_ticket_links_its_incident_and_alerts(
 @pytest.mark.parametrize("is_cloud", [True, False])
 @pytest.mark.parametrize("lines", [["😀" * 50_000], ["", "a"] * 20_000])
 def test_any_description_fits(lines: list[str], is_cloud: bool) -> None:
-    assert 100 < len(json.dumps(fitted_description(list(map(Paragraph, lines)), is_cloud=is_cloud))) <= 32_767
+    assert 100 < len(json.dumps(fit_description(list(map(Paragraph, lines)), is_cloud=is_cloud))) <= 32_767
 
 
 @pytest.mark.parametrize("answer", ["hang up", "garbage", Reply(500), Reply(200, "<html>"), Reply(201, [])])

@@ -10,76 +10,104 @@ from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined
 
-from dbt_assay.channels import Receipt, http
-from dbt_assay.channels.outline import ALERT_LINK_TEXT, INCIDENT_LINK_TEXT, LINK_TEXT, Outline, as_text, fitted
-from dbt_assay.channels.secrets import secrets_of
+from dbt_assay.channels import http
+from dbt_assay.channels.outline import ALERT_LINK_TEXT, INCIDENT_LINK_TEXT, REPORT_LINK_TEXT, Outline, fit_outline
+from dbt_assay.channels.secrets import safe_excerpt, secrets_of
+from dbt_assay.channels.sender import DeliveryError, DigestSender, Receipt
 from dbt_assay.model.config.channels import Email
 from dbt_assay.model.digest import Digest
 
 MAX_HTML_BYTES = 80_000  # Gmail clips a message at about 100 KB.
-_PORTS = {"starttls": 587, "tls": 465, "none": 25}
+_DEFAULT_PORTS = {"starttls": 587, "tls": 465, "none": 25}
 
 
-def receivers(channel: Email) -> list[str]:
-    return list(channel.to)
+class EmailSender(DigestSender[Email]):
+    def recipients(self) -> list[str]:
+        return list(self.settings.to)
+
+    def deliver(self, recipient: str, digest: Digest, receipt: Receipt) -> None:
+        message = _compose(digest, self.settings.sender, recipient)
+        try:
+            return self._submit(message)
+        except (OSError, ValueError) as error:
+            problem = safe_excerpt(_explain(error), secrets_of(self.settings))
+        # It is raised out here so that the server's own words, which may quote a credential, are not chained to it.
+        raise DeliveryError(problem)
+
+    def _submit(self, message: EmailMessage) -> None:
+        settings = self.settings
+        port = settings.port or _DEFAULT_PORTS[settings.security]
+        tls_context = ssl.create_default_context(cafile=settings.ca_file)
+        if settings.security == "tls":
+            server: smtplib.SMTP = smtplib.SMTP_SSL(settings.host, port, timeout=http.TIMEOUT, context=tls_context)
+        else:
+            server = smtplib.SMTP(settings.host, port, timeout=http.TIMEOUT)
+        with closing(server):
+            if settings.security == "starttls":
+                server.starttls(context=tls_context)
+            if settings.username and settings.password:
+                server.login(settings.username, settings.password)
+            server.send_message(message)
+            with suppress(OSError):  # The server has accepted the message, so a failed QUIT does not matter.
+                server.quit()
 
 
-def deliver(channel: Email, receiver: str, digest: Digest, receipt: Receipt) -> None:
-    message = compose(digest, channel.sender, receiver)
-    try:
-        return _submit(channel, message)
-    except (OSError, ValueError) as error:
-        problem = http.excerpt(_explained(error), secrets_of(channel))
-    # Raised out here so that the server's own words, which may quote a credential, are not chained to it.
-    raise http.DeliveryError(problem)
-
-
-def compose(digest: Digest, sender: str, receiver: str) -> EmailMessage:
-    made = fitted(digest, render, lambda page: len(page.encode()) <= MAX_HTML_BYTES)
+def _compose(digest: Digest, sender: str, recipient: str) -> EmailMessage:
+    outline = fit_outline(digest, lambda outline: len(_render_html(outline).encode()) <= MAX_HTML_BYTES)
     message = EmailMessage(SMTP.clone(cte_type="7bit"))
-    for header, address in (("From", sender), ("To", receiver)):
-        local, _, domain = parseaddr(address)[1].rpartition("@")
-        if not (local and domain and address.isprintable()):
-            raise http.DeliveryError(f"{address!r} is not an email address.")
-        message[header] = address
-        if len(message[header].addresses) != 1:
-            raise http.DeliveryError(f"{address!r} is not one email address. Give several as a list.")
+    _set_address(message, "From", sender)
+    _set_address(message, "To", recipient)
     # "=?" opens an encoded word, which can hide a line break.
-    message["Subject"] = made.subject.replace("=?", "= ?")
+    message["Subject"] = outline.subject.replace("=?", "= ?")
     message["Date"] = formatdate(usegmt=True)
     message["Message-ID"] = make_msgid(domain=message["From"].addresses[0].domain)
     message["Auto-Submitted"] = "auto-generated"
-    message.set_content(as_text(made))
-    message.add_alternative(render(made), subtype="html")
+    message.set_content(_render_text(outline))
+    message.add_alternative(_render_html(outline), subtype="html")
     return message
 
 
-def render(made: Outline) -> str:
+def _set_address(message: EmailMessage, header: str, address: str) -> None:
+    mailbox, _, domain = parseaddr(address)[1].rpartition("@")
+    if not (mailbox and domain and address.isprintable()):
+        raise DeliveryError(f"{address!r} is not an email address.")
+    message[header] = address
+    if len(message[header].addresses) != 1:
+        raise DeliveryError(f"{address!r} is not one email address. Give several as a list.")
+
+
+def _render_text(outline: Outline) -> str:
+    lines = [outline.headline, outline.summary]
+    for item in outline.items:
+        lines += ["", f"{item.label.upper()}: {item.title}", item.detail]
+        if item.url:
+            lines.append(item.url)
+        for line in item.lines:
+            lines.append(f"  - {line}")
+            if line.url:
+                lines.append(f"    {line.url}")
+        if item.omitted:
+            lines.append(f"  {item.omitted}")
+        lines += item.affected
+    if outline.omitted:
+        lines += ["", outline.omitted]
+    if outline.report_url:
+        lines += ["", f"{REPORT_LINK_TEXT}: {outline.report_url}"]
+    return "\n".join(lines) + "\n"
+
+
+def _render_html(outline: Outline) -> str:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     template = environment.from_string((files(__package__) / "email.html").read_text(encoding="utf-8"))
     return template.render(
-        outline=made, link_text=LINK_TEXT, alert_link_text=ALERT_LINK_TEXT, incident_link_text=INCIDENT_LINK_TEXT
+        outline=outline,
+        report_link_text=REPORT_LINK_TEXT,
+        alert_link_text=ALERT_LINK_TEXT,
+        incident_link_text=INCIDENT_LINK_TEXT,
     )
 
 
-def _submit(channel: Email, message: EmailMessage) -> None:
-    port = channel.port or _PORTS[channel.security]
-    context = ssl.create_default_context(cafile=channel.ca_file)
-    if channel.security == "tls":
-        server: smtplib.SMTP = smtplib.SMTP_SSL(channel.host, port, timeout=http.TIMEOUT, context=context)
-    else:
-        server = smtplib.SMTP(channel.host, port, timeout=http.TIMEOUT)
-    with closing(server):
-        if channel.security == "starttls":
-            server.starttls(context=context)
-        if channel.username and channel.password:
-            server.login(channel.username, channel.password)
-        server.send_message(message)
-        with suppress(OSError):  # The message is taken, whatever becomes of the farewell.
-            server.quit()
-
-
-def _explained(error: Exception) -> str:
+def _explain(error: Exception) -> str:
     match error:
         case ssl.SSLCertVerificationError():
             return f"the server's certificate is not trusted ({error.verify_message}). For a private one, set ca_file."
@@ -90,13 +118,16 @@ def _explained(error: Exception) -> str:
         case smtplib.SMTPAuthenticationError():
             return f"SMTP {error.smtp_code}: the server refused the username or password."
         case smtplib.SMTPRecipientsRefused():
-            return _reply(*next(iter(error.recipients.values())))
+            code, text = next(iter(error.recipients.values()))
+            return _smtp_reply(code, text)
         case smtplib.SMTPResponseException():
-            return _reply(error.smtp_code, error.smtp_error)
+            return _smtp_reply(error.smtp_code, error.smtp_error)
         case UnicodeError():
             return "host is malformed, or the username or password is not ASCII."
     return f"the mail server could not be used: {str(error).rstrip('.')}. Check host, port and security."
 
 
-def _reply(code: int, text: bytes | str) -> str:
-    return f"SMTP {code}: {text if isinstance(text, str) else text.decode(errors='replace')}"
+def _smtp_reply(code: int, text: bytes | str) -> str:
+    if isinstance(text, bytes):
+        text = text.decode(errors="replace")
+    return f"SMTP {code}: {text}"

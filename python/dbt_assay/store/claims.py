@@ -1,4 +1,4 @@
-"""Rows of `assay_events` by which one runner at a time sends, on warehouses that have no lock to offer."""
+"""Claims are rows of `assay_events` that stand in for the send lock on warehouses that have no locks."""
 
 from datetime import UTC, datetime, timedelta
 from typing import Literal
@@ -17,7 +17,7 @@ def append_claim(warehouse: Warehouse, claim_id: str, status: Literal["held", "r
 
 
 def read_claims(warehouse: Warehouse) -> set[str]:
-    """The ids of those that are neither released nor run out."""
+    """Returns the ids of the claims that are neither released nor expired."""
     rest = f"""from {warehouse.relation(EVENTS)} where event = '{CLAIM}' group by decision_id
         having max(ends_at) > {warehouse.dialect.literal(datetime.now(UTC))}
             and count(case when status = 'released' then 1 end) = 0"""

@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from dbt_assay.channels.http import DeliveryError, Response, request
-from dbt_assay.channels.jira.text import Paragraph, fitted_description, fitted_summary
-from dbt_assay.channels.secrets import resolved, secrets_of
+from dbt_assay.channels import http
+from dbt_assay.channels.jira.text import Paragraph, fit_description, fit_summary
+from dbt_assay.channels.secrets import secrets_of
+from dbt_assay.channels.sender import DeliveryError
 from dbt_assay.model.config.channels import Jira
 
 CLOUD_TOKEN_URL = "https://auth.atlassian.com/oauth/token"
@@ -16,93 +17,94 @@ CLOUD_GATEWAY = "https://api.atlassian.com/ex/jira"
 
 
 class Client:
-    """Raises `AssayError` for an unset variable, and its calls raise `DeliveryError`."""
+    """It takes settings whose environment variables are filled in. A call that fails raises `DeliveryError`."""
 
-    def __init__(self, channel: Jira) -> None:
-        self._channel = resolved(channel)
-        self._site = self._channel.url.rstrip("/")
-        self._is_cloud = channel.deployment == "cloud"
+    def __init__(self, settings: Jira) -> None:
+        self._settings = settings
+        self._site = settings.url.rstrip("/")
+        self._is_cloud = settings.deployment == "cloud"
 
     def sign_in(self) -> None:
-        """Makes the calls that precede the first to the API, so that their failure is not taken for its."""
-        _ = self._authorization, self._api
+        """Fetches the token and the API's address now, so that a failure there is not mistaken for a lost create."""
+        _ = self._authorization, self._api_url
 
-    def address(self, key: str) -> str:
+    def issue_url(self, key: str) -> str:
         return f"{self._site}/browse/{quote(key)}"
 
     def create(
-        self,
-        summary: str,
-        lines: Sequence[Paragraph],
-        label: str,
-        project: str | None = None,
-        issue_type: str | None = None,
+        self, *, project: str, issue_type: str, summary: str, description: Sequence[Paragraph], label: str
     ) -> str:
-        """The new issue's key."""
+        """Creates an issue and returns its key."""
         fields = {
-            "project": {"key": project or self._channel.project},
-            "issuetype": {"name": issue_type or self._channel.issue_type},
-            "summary": fitted_summary(summary),
-            "description": fitted_description(lines, is_cloud=self._is_cloud),
+            "project": {"key": project},
+            "issuetype": {"name": issue_type},
+            "summary": fit_summary(summary),
+            "description": fit_description(description, is_cloud=self._is_cloud),
             "labels": ["assay", label],
         }
-        return _text(self._call("POST", "issue", {"fields": fields}).json(), "key")
+        return _required_text(self._call("POST", "issue", {"fields": fields}), "key")
 
-    def find(self, label: str) -> str | None:
-        """The key of the issue with this label, once the search index has it."""
+    def find_by_label(self, label: str) -> str | None:
+        """Returns the key of the issue with this label, if the search index has it yet."""
+        endpoint = "search/jql" if self._is_cloud else "search"
         query = urlencode({"jql": f'labels = "{label}"', "fields": "key", "maxResults": 1})
-        answer = self._call("GET", f"{'search/jql' if self._is_cloud else 'search'}?{query}").json()
-        return None if _at(answer, "issues") == [] else _text(answer, "issues", 0, "key")
+        answer = self._call("GET", f"{endpoint}?{query}")
+        if _lookup(answer, "issues") == []:
+            return None
+        return _required_text(answer, "issues", 0, "key")
 
     def status(self, key: str) -> str:
-        return _text(self._call("GET", f"issue/{quote(key)}?fields=status").json(), "fields", "status", "name")
+        answer = self._call("GET", f"issue/{quote(key)}?fields=status")
+        return _required_text(answer, "fields", "status", "name")
 
-    def verify(self) -> str:
-        """Checks that the account sees the project, and that it has the issue type."""
-        project, wanted = self._channel.project, self._channel.issue_type
-        answer = self._call("GET", f"project/{quote(project)}").json()
-        types = [_text(each, "name") for each in _at(answer, "issueTypes") or ()]
-        if wanted not in types:
-            raise DeliveryError(f'project {project} has no issue type "{wanted}". It has: {", ".join(types)}.')
-        return f"no ticket; project {project} is visible and has the issue type {wanted}"
+    def issue_types(self, project: str) -> list[str]:
+        answer = self._call("GET", f"project/{quote(project)}")
+        return [_required_text(issue_type, "name") for issue_type in _lookup(answer, "issueTypes") or ()]
 
-    def _call(self, method: str, path: str, body: Any = None) -> Response:
-        return request(
+    def _call(self, method: str, path: str, body: Any = None) -> Any:
+        return http.request(
             method,
-            f"{self._api}/{path}",
+            f"{self._api_url}/{path}",
             json=body,
             headers={"Authorization": self._authorization, "Accept": "application/json"},
-            secrets=secrets_of(self._channel),
+            secrets=secrets_of(self._settings),
             repeatable=method == "GET",
-        )
+        ).json()
 
     @cached_property
-    def _api(self) -> str:
-        base = self._channel.api_url or self._site
-        if self._is_cloud and self._channel.client_id and not self._channel.api_url:
-            # Cloud takes OAuth tokens only at its gateway.
-            cloud_id = _text(request("GET", f"{self._site}/_edge/tenant_info").json(), "cloudId")
-            base = f"{CLOUD_GATEWAY}/{quote(cloud_id, safe='')}"
-        return f"{base.rstrip('/')}/rest/api/{3 if self._is_cloud else 2}"
+    def _api_url(self) -> str:
+        base = self._settings.api_url or self._site
+        if self._is_cloud and self._settings.client_id and not self._settings.api_url:
+            # Cloud accepts OAuth tokens only at its gateway.
+            tenant = http.request("GET", f"{self._site}/_edge/tenant_info").json()
+            base = f"{CLOUD_GATEWAY}/{quote(_required_text(tenant, 'cloudId'), safe='')}"
+        version = 3 if self._is_cloud else 2
+        return f"{base.rstrip('/')}/rest/api/{version}"
 
     @cached_property
     def _authorization(self) -> str:
-        channel = self._channel
-        if channel.api_token:
-            return "Basic " + b64encode(f"{channel.email}:{channel.api_token}".encode()).decode()
-        if channel.personal_token:
-            return f"Bearer {channel.personal_token}"
-        url = channel.token_url or (CLOUD_TOKEN_URL if self._is_cloud else f"{self._site}/rest/oauth2/latest/token")
+        settings = self._settings
+        if settings.api_token:
+            return "Basic " + b64encode(f"{settings.email}:{settings.api_token}".encode()).decode()
+        return f"Bearer {settings.personal_token or self._fetch_oauth_token()}"
+
+    def _fetch_oauth_token(self) -> str:
+        settings = self._settings
         form = {
             "grant_type": "client_credentials",
-            "client_id": channel.client_id or "",
-            "client_secret": channel.client_secret or "",
-            **({} if self._is_cloud else {"scope": channel.scope}),
+            "client_id": settings.client_id or "",
+            "client_secret": settings.client_secret or "",
         }
-        return "Bearer " + _text(request("POST", url, form=form, secrets=secrets_of(channel)).json(), "access_token")
+        default_url = CLOUD_TOKEN_URL
+        if not self._is_cloud:
+            default_url = f"{self._site}/rest/oauth2/latest/token"
+            form["scope"] = settings.scope
+        answer = http.request("POST", settings.token_url or default_url, form=form, secrets=secrets_of(settings))
+        return _required_text(answer.json(), "access_token")
 
 
-def _at(answer: Any, *path: str | int) -> Any:
+def _lookup(answer: Any, *path: str | int) -> Any:
+    """Follows keys and indexes into JSON of any shape. Returns None if one is missing."""
     try:
         for step in path:
             answer = answer[step]
@@ -111,8 +113,8 @@ def _at(answer: Any, *path: str | int) -> Any:
     return answer
 
 
-def _text(answer: Any, *path: str | int) -> str:
-    found = _at(answer, *path)
-    if not isinstance(found, str) or not found:
+def _required_text(answer: Any, *path: str | int) -> str:
+    text = _lookup(answer, *path)
+    if not isinstance(text, str) or not text:
         raise DeliveryError(f'the answer has no "{path[-1]}". Check url and deployment.', may_have_arrived=True)
-    return found
+    return text

@@ -1,10 +1,10 @@
-"""Asking Jira where linked tickets stand."""
+"""Asking Jira for the status of linked tickets."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from dbt_assay.channels.http import DeliveryError
-from dbt_assay.channels.jira.client import Client
+from dbt_assay.channels.jira.tickets import JiraSender
+from dbt_assay.channels.sender import DeliveryError
 from dbt_assay.model.config import Config
 from dbt_assay.model.config.channels import Jira
 from dbt_assay.model.errors import AssayError
@@ -12,21 +12,19 @@ from dbt_assay.model.results import LinkedTicket
 
 
 def with_statuses(config: Config, tickets: Iterable[LinkedTicket]) -> Iterator[LinkedTicket]:
-    """A channel that fails is not asked again. Jira answers 404 for an issue that is deleted, and for a hidden one."""
-    clients: dict[str, Client] = {}
+    """Gives each ticket its status, or the error of its channel. A channel that has failed is not asked again."""
+    senders = {name: JiraSender(name, each) for name, each in config.channels.items() if isinstance(each, Jira)}
     errors: dict[str, str] = {}
     for ticket in tickets:
-        name, status = ticket.channel, None
-        channel = config.channels.get(name)
-        if not isinstance(channel, Jira):
-            errors[name] = "assay.yml no longer has this Jira channel."
-        elif name not in errors:
+        status = None
+        if ticket.channel not in senders:
+            errors[ticket.channel] = "assay.yml no longer has this Jira channel."
+        if ticket.channel not in errors:
             try:
-                clients[name] = clients.get(name) or Client(channel)
-                status = clients[name].status(ticket.key)
+                status = senders[ticket.channel].client.status(ticket.key)
             except AssayError as error:
-                if isinstance(error, DeliveryError) and error.status == 404:
+                if isinstance(error, DeliveryError) and error.status == 404:  # The issue is deleted or hidden.
                     status = "not found"
                 else:
-                    errors[name] = str(error)
-        yield replace(ticket, status=status, error=errors.get(name))
+                    errors[ticket.channel] = str(error)
+        yield replace(ticket, status=status, error=errors.get(ticket.channel))

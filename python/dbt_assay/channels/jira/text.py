@@ -1,14 +1,15 @@
-"""A ticket's summary and description, within Jira's limits. No text is ever read as markup."""
+"""A ticket's summary and description, within Jira's limits. Jira never reads any of the text as markup."""
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote
 
-from dbt_assay.channels.outline import ALERT_LINK_TEXT, INCIDENT_LINK_TEXT, item
-from dbt_assay.model.digest import Entry
+from dbt_assay.channels.outline import ALERT_LINK_TEXT, INCIDENT_LINK_TEXT, open_item
+from dbt_assay.channels.sender import Json
+from dbt_assay.model.digest import DigestEntry
 from dbt_assay.model.formatting import printable
 
 # Jira counts UTF-16 units. The description's limit, 32,767, is applied here to its JSON, which is never shorter.
@@ -23,68 +24,82 @@ class Paragraph:
     link_text: str = ALERT_LINK_TEXT
 
 
-def summary_of(entry: Entry) -> str:
-    more = f" (and {len(entry.alerts) - 1:,} more)" if len(entry.alerts) > 1 else ""
-    return f"{entry.alerts[0].dataset}: {entry.alerts[0].message}{more}"
+def default_summary(entry: DigestEntry) -> str:
+    first, *others = entry.alerts
+    suffix = f" (and {len(others):,} more)" if others else ""
+    return f"{first.dataset}: {first.message}{suffix}"
 
 
-def lines_of(entry: Entry, project: str, target: str, report_url: str | None) -> Iterator[Paragraph]:
+def default_description(entry: DigestEntry, project: str, target: str, report_url: str | None) -> list[Paragraph]:
     """What matters most comes first, since the end may be cut."""
-    told = item(entry, len(entry.alerts), report_url)
-    yield Paragraph(f"{told.label.capitalize()}: {told.title}, in {project} ({target})")
-    yield Paragraph(told.detail, told.url, INCIDENT_LINK_TEXT)
-    yield from map(Paragraph, told.affected)
-    yield from (Paragraph(str(line), line.url) for line in told.lines)
+    item = open_item(entry, len(entry.alerts), report_url)
+    return [
+        Paragraph(f"{item.label.capitalize()}: {item.title}, in {project} ({target})"),
+        Paragraph(item.detail, item.url, INCIDENT_LINK_TEXT),
+        *(Paragraph(note) for note in item.affected),
+        *(Paragraph(str(line), line.url) for line in item.lines),
+    ]
 
 
-def fitted_summary(text: str) -> str:
-    return _cut(printable(text.strip()), MAX_SUMMARY)
+def fit_summary(text: str) -> str:
+    return _truncate(printable(text.strip()), MAX_SUMMARY)
 
 
-def fitted_description(lines: Sequence[Paragraph], *, is_cloud: bool) -> Any:
-    """Atlassian Document Format for Cloud, wiki markup for Data Center."""
-    render: Callable[[list[Paragraph]], Any] = _document if is_cloud else _wiki
+def fit_description(paragraphs: Sequence[Paragraph], *, is_cloud: bool) -> Any:
+    """Renders the paragraphs that fit, in Atlassian Document Format for Cloud or wiki markup for Data Center."""
+    render = _as_document if is_cloud else _as_wiki_markup
+
+    def size(paragraph: Paragraph) -> int:
+        return len(json.dumps(render([paragraph])))
+
     kept: list[Paragraph] = []
     room = MAX_DESCRIPTION
-    for line in lines:
-        line = replace(line, text=printable(line.text.expandtabs(4)))
-        while not kept and len(json.dumps(render([line]))) > room:
-            line = Paragraph(_cut(line.text, len(line.text) * 3 // 4))
-        room -= len(json.dumps(render([line])))
+    for paragraph in paragraphs:
+        paragraph = replace(paragraph, text=printable(paragraph.text.expandtabs(4)))
+        while not kept and size(paragraph) > room:  # The first paragraph is shortened, never left out.
+            paragraph = Paragraph(_truncate(paragraph.text, len(paragraph.text) * 3 // 4))
+        room -= size(paragraph)
         if room < 0:
-            left_out = len(lines) - len(kept)
-            kept.append(Paragraph(f"{left_out:,} more lines are left out. `assay alerts` lists every alert."))
+            omitted = len(paragraphs) - len(kept)
+            kept.append(Paragraph(f"{omitted:,} more lines are left out. `assay alerts` lists every alert."))
             break
-        kept.append(line)
+        kept.append(paragraph)
     return render(kept)
 
 
-def _document(lines: list[Paragraph]) -> dict[str, Any]:
-    return {"type": "doc", "version": 1, "content": [{"type": "paragraph", "content": _nodes(line)} for line in lines]}
+def _as_document(paragraphs: list[Paragraph]) -> Json:
+    content = [{"type": "paragraph", "content": _text_nodes(paragraph)} for paragraph in paragraphs]
+    return {"type": "doc", "version": 1, "content": content}
 
 
-def _nodes(line: Paragraph) -> list[dict[str, Any]]:
-    """A text node may not be empty."""
-    if line.url:
-        link = {"type": "text", "text": line.link_text, "marks": [{"type": "link", "attrs": {"href": line.url}}]}
-        return [{"type": "text", "text": f"{line.text} "}, link]
-    return [{"type": "text", "text": line.text}] if line.text else []
+def _text_nodes(paragraph: Paragraph) -> list[Json]:
+    if paragraph.url:
+        mark = {"type": "link", "attrs": {"href": paragraph.url}}
+        link = {"type": "text", "text": paragraph.link_text, "marks": [mark]}
+        return [{"type": "text", "text": f"{paragraph.text} "}, link]
+    # Jira refuses a text node that is empty.
+    return [{"type": "text", "text": paragraph.text}] if paragraph.text else []
 
 
-def _wiki(lines: list[Paragraph]) -> str:
-    """Backslashes do not escape everything. In a `noformat` block only its own end is markup, so a link ends one."""
-    parts, block = [], []
-    for number, line in enumerate(lines, 1):
-        block.append(line.text)
-        if line.url or number == len(lines):
+def _as_wiki_markup(paragraphs: list[Paragraph]) -> str:
+    """Puts the text in `noformat` blocks, because backslashes do not escape everything. Links go between blocks."""
+    parts = []
+    block = []
+    for number, paragraph in enumerate(paragraphs, 1):
+        block.append(paragraph.text)
+        if paragraph.url or number == len(paragraphs):
+            # The only markup inside a block is its own closing tag.
             text = re.sub(r"\{(?=noformat)", "{ ", "\n".join(block), flags=re.IGNORECASE)
             parts.append(f"{{noformat}}\n{text}\n{{noformat}}")
             block = []
-        if line.url:
-            parts.append(f"[{line.link_text}|{quote(line.url, safe=':/?#@&=+,;%')}]")
+        if paragraph.url:
+            parts.append(f"[{paragraph.link_text}|{quote(paragraph.url, safe=':/?#@&=+,;%')}]")
     return "\n".join(parts)
 
 
-def _cut(text: str, units: int) -> str:
+def _truncate(text: str, max_units: int) -> str:
+    """Cuts the text to this many UTF-16 units, each of which is two bytes."""
     encoded = text.encode("utf-16-le", errors="replace")
-    return text if len(encoded) <= 2 * units else encoded[: 2 * (units - 1)].decode("utf-16-le", errors="ignore") + "…"
+    if len(encoded) <= 2 * max_units:
+        return text
+    return encoded[: 2 * (max_units - 1)].decode("utf-16-le", errors="ignore") + "…"

@@ -1,7 +1,10 @@
-"""`channels`: where messages go. A type here is sent by the module of its name in `notify/channels/`."""
+"""`channels`: where messages go.
+
+Every subclass of `ChannelSettings` here is a type of channel. `dbt_assay.channels` has a sender for each.
+"""
 
 import re
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, Union
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -10,31 +13,33 @@ from dbt_assay.model.config.base import KeyProblem, Section, as_list, hint
 ENV_VAR = re.compile(r"""\{\{\s*env_var\(\s*(['"])(?P<name>\w+)\1\s*(?:,\s*(['"])(?P<default>[^'"]*)\3\s*)?\)\s*\}\}""")
 
 
-def _template(text: str) -> str:
+def _check_template(text: str) -> str:
     if "{{" in ENV_VAR.sub("", text):
         raise ValueError("the only template that is read is {{ env_var('NAME') }}, with an optional default.")
     return text
 
 
-# Text that may name environment variables. `notify.secrets` fills them in when the value is needed.
-Template = Annotated[str, AfterValidator(_template)]
+# Text that may name environment variables. `channels.secrets` fills them in when the value is needed.
+Template = Annotated[str, AfterValidator(_check_template)]
 Templates = Annotated[tuple[Template, ...], BeforeValidator(as_list, json_schema_input_type=str | list[str])]
 
 
-class _Channel(Section):
-    """A field with `repr=False` is a secret."""
+class ChannelSettings(Section):
+    """A field that is declared with `repr=False` is a secret, and is hidden in errors."""
 
-    def _together(self, *keys: str) -> None:
+    type: str
+
+    def _require_together(self, *keys: str) -> None:
         missing = [key for key in keys if not getattr(self, key)]
         if 0 < len(missing) < len(keys):
             raise KeyProblem(missing[0], f"this key is required: {' and '.join(keys)} go together.")
 
-    def _one_of(self, *keys: str) -> None:
+    def _require_one_of(self, *keys: str) -> None:
         if sum(bool(getattr(self, key)) for key in keys) != 1:
             raise ValueError(f"give exactly one of {', '.join(keys)}.")
 
 
-class Slack(_Channel):
+class Slack(ChannelSettings):
     """An incoming webhook, or a bot, which also marks its messages when they resolve."""
 
     type: Literal["slack"] = "slack"
@@ -44,20 +49,20 @@ class Slack(_Channel):
     api_url: Template = Field(default="https://slack.com/api", repr=False)
 
     @model_validator(mode="after")
-    def _is_complete(self) -> Self:
-        self._one_of("webhook_url", "token")
-        self._together("token", "channels")
+    def _check_keys(self) -> Self:
+        self._require_one_of("webhook_url", "token")
+        self._require_together("token", "channels")
         return self
 
 
-class Teams(_Channel):
+class Teams(ChannelSettings):
     """The webhook of a Teams workflow."""
 
     type: Literal["teams"] = "teams"
     webhook_url: Template = Field(repr=False)
 
 
-class Email(_Channel):
+class Email(ChannelSettings):
     """Mail through an SMTP server."""
 
     type: Literal["email"] = "email"
@@ -71,16 +76,16 @@ class Email(_Channel):
     password: Template | None = Field(default=None, repr=False)
 
     @model_validator(mode="after")
-    def _is_complete(self) -> Self:
+    def _check_keys(self) -> Self:
         if not self.to:
             raise KeyProblem("to", "give at least one address.")
-        self._together("username", "password")
+        self._require_together("username", "password")
         if self.password and self.security == "none":
             raise KeyProblem("security", "a password is only sent encrypted. Use starttls or tls.")
         return self
 
 
-class Webhook(_Channel):
+class Webhook(ChannelSettings):
     """The digest as JSON."""
 
     type: Literal["webhook"] = "webhook"
@@ -88,7 +93,7 @@ class Webhook(_Channel):
     secret: Template | None = Field(default=None, repr=False, description="Signs each request.")
 
 
-class Jira(_Channel):
+class Jira(ChannelSettings):
     """A ticket for each incident."""
 
     type: Literal["jira"] = "jira"
@@ -106,29 +111,30 @@ class Jira(_Channel):
     api_url: Template | None = Field(default=None, description="Where the API is, if not at url.")
 
     @model_validator(mode="after")
-    def _is_complete(self) -> Self:
-        self._together("email", "api_token")
-        self._together("client_id", "client_secret")
-        self._one_of("api_token", "personal_token", "client_secret")
+    def _check_keys(self) -> Self:
+        self._require_together("email", "api_token")
+        self._require_together("client_id", "client_secret")
+        self._require_one_of("api_token", "personal_token", "client_secret")
         if self.personal_token and self.deployment == "cloud":
             raise KeyProblem("personal_token", "this needs `deployment: data_center`. On Cloud, use api_token.")
         return self
 
 
-AnyChannel = Slack | Teams | Email | Webhook | Jira
+CHANNEL_TYPES = {model.model_fields["type"].default: model for model in ChannelSettings.__subclasses__()}
 
 
-def _typed(given: Any) -> Any:
-    """Picks the model here, because the union would put its tag into the place of each error."""
-    if isinstance(given, _Channel):
-        return given
-    types = {model.model_fields["type"].default: model for model in get_args(AnyChannel)}
-    name = given.get("type") if isinstance(given, dict) else None
+def _parse_channel(value: Any) -> ChannelSettings:
+    """Chooses the model by `type`. A discriminated union would too, but would add the type to each error's path."""
+    if isinstance(value, ChannelSettings):
+        return value
+    name = value.get("type") if isinstance(value, dict) else None
     if not isinstance(name, str):
-        raise KeyProblem("type", f"this key is required. Use one of {', '.join(types)}.")
-    if name not in types:
-        raise KeyProblem("type", f'unknown type "{name}". {hint(name, types)}')
-    return types[name].model_validate(given)
+        raise KeyProblem("type", f"this key is required. Use one of {', '.join(CHANNEL_TYPES)}.")
+    if name not in CHANNEL_TYPES:
+        raise KeyProblem("type", f'unknown type "{name}". {hint(name, CHANNEL_TYPES)}')
+    return CHANNEL_TYPES[name].model_validate(value)
 
 
-Channel = Annotated[AnyChannel, Field(discriminator="type"), BeforeValidator(_typed)]
+# The union serves only the JSON Schema, which editors use to complete the keys of each type.
+_ANY_TYPE: Any = Annotated[Union[*CHANNEL_TYPES.values()], Field(discriminator="type")]
+Channel = Annotated[ChannelSettings, BeforeValidator(_parse_channel, json_schema_input_type=_ANY_TYPE)]

@@ -19,15 +19,16 @@ class Route(DatasetScope):
     )
     min_priority: Priority = "low"
 
-    def takes(self, alert: Alert, subject: Subject, owners: Collection[str]) -> bool:
+    def matches(self, alert: Alert, subject: Subject, owners: Collection[str]) -> bool:
+        """`subject` and `owners` describe the alert's dataset."""
         return (
             PRIORITIES.index(alert.priority) <= PRIORITIES.index(self.min_priority)
             and matches(alert.policy, self.policies)
             and self.covers(subject)
-            and self._is_owned(owners)
+            and self._matches_owners(owners)
         )
 
-    def _is_owned(self, owners: Collection[str]) -> bool:
+    def _matches_owners(self, owners: Collection[str]) -> bool:
         if self.owners is None:
             return True
         globs = [glob.casefold() for glob in self.owners]

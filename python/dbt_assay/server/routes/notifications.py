@@ -11,7 +11,7 @@ from dbt_assay.server.access import Access
 from dbt_assay.server.refusals import NotFound
 from dbt_assay.server.routes.common import Body, Name, Page, Paged, SignedIn, Text, having
 from dbt_assay.services.notify import commands as notify_service
-from dbt_assay.services.notify.trial import try_channel
+from dbt_assay.services.notify.commands import try_channel
 
 router = APIRouter(tags=["notifications"])
 

@@ -12,7 +12,7 @@ from dbt_assay.services.check.backtest import BacktestResult, replay
 from dbt_assay.services.check.check import judge_and_store
 from dbt_assay.services.context import Context
 from dbt_assay.services.decisions import storage
-from dbt_assay.services.notify.commands import notify
+from dbt_assay.services.notify.delivery import notify
 from dbt_assay.store import history
 
 

@@ -1,1 +1,1 @@
-"""Telling people: one neutral digest, and the channels that carry it."""
+"""Sending alerts to their channels, testing a channel, and the commands for Jira tickets."""

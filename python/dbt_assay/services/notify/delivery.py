@@ -1,72 +1,65 @@
-"""Sending what is due. A delivery is stored after it succeeds, so it happens at least once."""
+"""The last step of a check: sending every channel what it is owed."""
 
-import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
+from itertools import count
 
-from dbt_assay.alerting.routing import Due, due_by_channel
-from dbt_assay.channels import send
+from dbt_assay.alerting.routing import Router
+from dbt_assay.channels import sender_for
 from dbt_assay.channels.delivery_store import DeliveryStore
-from dbt_assay.channels.http import DeliveryError
-from dbt_assay.channels.jira import tickets
 from dbt_assay.model.config import Config
-from dbt_assay.model.config.channels import Jira
-from dbt_assay.model.deliveries import Receipts
-from dbt_assay.model.digest import Digest
-from dbt_assay.model.formatting import names
-from dbt_assay.model.results import Notification
+from dbt_assay.model.events import Change
+from dbt_assay.model.project_state import ProjectState
+from dbt_assay.model.results import CheckResult, Notification
+from dbt_assay.services.context import Context
+from dbt_assay.services.notify.lock import send_lock
+from dbt_assay.store.connection import Warehouse
+from dbt_assay.store.events import append_events, read_closings
+from dbt_assay.store.project_state import read_without_diffs
 
 
-def is_anything_due(config: Config, deliveries: DeliveryStore, closings: Mapping[str, datetime]) -> bool:
-    if config.why_withheld(deliveries.target):
-        return False
-    return bool(due_by_channel(config, deliveries.project_state, closings) or tickets.due_tickets(config, deliveries))
+def notify(
+    context: Context, warehouse: Warehouse, result: CheckResult, config: Config, project_state: ProjectState
+) -> CheckResult:
+    """Sends what is owed for every dataset, selected or not. `project_state` is as the check has just stored it."""
+    if not config.channels:
+        return result
+    router = Router(config, project_state, read_closings(warehouse))
+    store = delivery_store(warehouse, project_state, config)
+    # The lock costs queries, so it is taken only if something will be sent and another runner could be sending too.
+    if warehouse.dialect.is_exclusive or config.why_withheld(store.target) or not _pending(router, store):
+        return replace(result, notifications=send_pending(router, store))
+
+    with send_lock(context.target, warehouse):
+        project_state = read_without_diffs(warehouse, context.as_of)
+        router = Router(config, project_state, read_closings(warehouse))
+        store = delivery_store(warehouse, project_state, config)
+        return replace(result, notifications=send_pending(router, store))
 
 
-def deliver(config: Config, deliveries: DeliveryStore, closings: Mapping[str, datetime]) -> Iterator[Notification]:
-    dues, incidents = (
-        due_by_channel(config, deliveries.project_state, closings),
-        tickets.due_tickets(config, deliveries),
-    )
-    if reason := config.why_withheld(deliveries.target):
-        plans = [_planned(due, _digest(deliveries, due)) for due in dues]
-        plans += [tickets.planned(name, entry) for name, entries in incidents.items() for entry in entries]
-        yield from (replace(plan, status="withheld", reason=reason) for plan in plans)
-        return
-    for due in dues:
-        yield _send(config, deliveries, due)
-    for name, channel in config.channels.items():
-        if isinstance(channel, Jira) and name in incidents:
-            yield from tickets.create_due(deliveries, name, channel, incidents[name])
+def send_pending(router: Router, store: DeliveryStore) -> list[Notification]:
+    """Serves the channels in the order of `assay.yml`. On a target that does not notify, it only describes."""
+    if reason := router.config.why_withheld(store.target):
+        return [replace(notification, status="withheld", reason=reason) for notification in _pending(router, store)]
+    notifications: list[Notification] = []
+    for name, settings in router.config.channels.items():
+        notifications += sender_for(name, settings).send_pending(router, store)
+    return notifications
 
 
-def _send(config: Config, deliveries: DeliveryStore, due: Due) -> Notification:
-    digest, now = _digest(deliveries, due), deliveries.project_state.now
-    about = _planned(due, digest)
-    if until := due.held_until(timedelta(minutes=config.notification_interval), now):
-        deliveries.append(due.as_waiting())
-        return replace(about, status="waiting", reason=f"its next digest is due at {until:%Y-%m-%d %H:%M} UTC")
+def delivery_store(warehouse: Warehouse, project_state: ProjectState, config: Config) -> DeliveryStore:
+    revisions = count(project_state.events.revision)
 
-    before = json.loads(deliveries.project_state.events.receipts.get(due.channel, "{}"))
-    try:
-        after, records = send(config.channels[due.channel], digest, before), due.as_sent(now)
-    except DeliveryError as error:
-        after, records = error.receipts, due.as_waiting()
-        about = replace(about, status="failed", reason=str(error))
-    after = {receiver: receipt for receiver, receipt in after.items() if receipt}
-    deliveries.append([*records, *([Receipts(due.channel, json.dumps(after))] if after != before else [])])
-    return about
+    def append(changes: Sequence[Change]) -> None:
+        """Each call gets a revision of its own, so that a later record of a ticket replaces an earlier one."""
+        if changes:
+            events = replace(project_state.events, revision=next(revisions))
+            append_events(warehouse, events, changes, project_state.last_scan_ids, project_state.now)
+
+    runtime = warehouse.adapter.config
+    return DeliveryStore(project_state, runtime.project_name, runtime.target_name, config.report_url, append)
 
 
-def _digest(deliveries: DeliveryStore, due: Due) -> Digest:
-    lasting = [alert for alert in due.alerts if alert.is_open]
-    return deliveries.digest(lasting, [alert for alert in due.alerts if not alert.is_open])
-
-
-def _planned(due: Due, digest: Digest) -> Notification:
-    counts = ", ".join(f"{number:,} {priority}" for priority, number in digest.counts.items() if number)
-    parts = [f"{counts} in {names(digest.datasets)}"] if counts else []
-    if digest.resolved:
-        parts.append(f"{len(digest.resolved_alerts):,} resolved")
-    return Notification(due.channel, "sent", "; ".join(parts), alert_ids=[alert.alert_id for alert in due.alerts])
+def _pending(router: Router, store: DeliveryStore) -> list[Notification]:
+    senders = [sender_for(name, settings) for name, settings in router.config.channels.items()]
+    return [notification for sender in senders for notification in sender.pending(router, store)]
