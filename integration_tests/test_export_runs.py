@@ -13,10 +13,10 @@ import pyarrow.parquet as pq
 import pytest
 from click.testing import CliRunner
 from dbt_assay.cli import main
-from dbt_assay.services.export import parquet, stores, writing
+from dbt_assay.services.export import stores, writing
 from dbt_assay.services.export.location import Location
 from dbt_assay.services.target import Target
-from dbt_assay.store.readers.duckdb import UNLOAD_SETTINGS
+from dbt_assay.store.engines.duckdb import EXPORT_SETTINGS
 from pyarrow import fs
 
 from integration_tests.harness.project import Project
@@ -102,7 +102,7 @@ def read(url: str, model: str) -> list[dict]:
 
 
 def test_an_interrupted_export_shows_nothing_and_the_next_is_whole(project, url, monkeypatch):
-    staged, stage = [], writing._Staged
+    staged, stage = [], writing._StagedFile
 
     def interrupted(*fields):
         staged.append(stage(*fields))
@@ -113,11 +113,11 @@ def test_an_interrupted_export_shows_nothing_and_the_next_is_whole(project, url,
         return staged[-1]
 
     with monkeypatch.context() as patch:
-        patch.setattr(writing, "_Staged", interrupted)
+        patch.setattr(writing, "_StagedFile", interrupted)
         assert "Interrupted" in assay(project, "export", "many", url, exits=2).output
     assert names(url) == []
 
-    monkeypatch.setattr(parquet, "ROW_GROUP_BYTES", 10_000)
+    monkeypatch.setattr(stores, "ROW_GROUP_BYTES", 10_000)
     monkeypatch.setattr(stores, "UPLOAD_BYTES", 10_000)
     assert "60,000 rows in 6 partitions" in assay(project, "export", "many", url).output
     assert "Nothing to export" in assay(project, "export", "many", url).output
@@ -174,19 +174,19 @@ def test_a_model_that_cannot_be_exported_says_why(project, tmp_path, model, prob
 
 @pytest.mark.one_engine
 def test_a_model_that_needs_more_memory_than_the_limit_is_still_written(project, tmp_path, monkeypatch):
-    monkeypatch.setitem(UNLOAD_SETTINGS, "memory_limit", "10kB")
+    monkeypatch.setitem(EXPORT_SETTINGS, "memory_limit", "10kB")
     assay(project, "export", "many", str(tmp_path))
     assert names(str(tmp_path)) == ["part-0.parquet"] * 6 and len(read(str(tmp_path), "many")) == ROWS
 
 
 @pytest.mark.one_engine
 def test_a_file_too_large_for_s3_to_copy_is_published_whole_or_not_at_all(s3, tmp_path, monkeypatch):
-    for module, name in [(stores, "S3_COPY_BYTES"), (stores, "UPLOAD_BYTES"), (parquet, "ROW_GROUP_BYTES")]:
-        monkeypatch.setattr(module, name, 1000)
+    for name in ("S3_COPY_BYTES", "UPLOAD_BYTES", "ROW_GROUP_BYTES"):
+        monkeypatch.setattr(stores, name, 1000)
     url, table = f"s3://lake/large?{s3}", pa.table({"n": range(1000)})
     with stores.open_store(Location.parse(url, tmp_path), "numbers") as store:
         staged = store.stage()
-        assert parquet.write_file(store, staged, table.schema, [table[:600], table[600:]]) == 1000
+        assert store.write_parquet(staged, table.schema, [table[:600], table[600:]]) == 1000
         files = store.files = Mock(wraps=store.files)
         files.copy_file.side_effect = OSError("The copy source is too large")
         files.open_input_stream.side_effect = [broken := MagicMock(), DEFAULT]

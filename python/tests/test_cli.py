@@ -11,11 +11,11 @@ from dbt_assay import AssayError
 from dbt_assay.cli import main
 from dbt_assay.cli.incidents import show_alerts
 from dbt_assay.dbt.invocation import Invocation
+from dbt_assay.dbt.project import load_config
 from dbt_assay.model.alerts import Alert, Incident
 from dbt_assay.model.formatting import figure
 from dbt_assay.model.results import CheckResult
 from dbt_assay.model.selection import select_datasets
-from dbt_assay.store.connection import load_config
 from dbt_assay.store.location import overrides_naming
 
 

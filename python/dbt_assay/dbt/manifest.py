@@ -1,35 +1,21 @@
 """What dbt knows of a project's datasets."""
 
-import json
 import re
-import shutil
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from dbt.config.runtime import RuntimeConfig
-
-from dbt_assay.dbt.command import DbtOutcome
 from dbt_assay.model.config.scope import covers_dataset
-from dbt_assay.model.errors import AssayError
-
-if TYPE_CHECKING:
-    from dbt_assay.services.target import Target
 
 PACKAGE = "assay"
 Node = dict[str, Any]
 
-_SAVED_PARSE = "partial_parse.msgpack"
 _SCAN, _DIFF = "macro.assay.scan", "macro.assay.diff"
 _MEASURING = frozenset([_SCAN, _DIFF, "macro.assay.scan_source"])
 _KINDS = ("model", "source", "seed", "snapshot")
-_LISTED = re.compile(r'\{"unique_id": ".*"\}$', re.MULTILINE)
-_UNMATCHED = re.compile(r"The selection criterion '(.*)' does not match")
 
 
 @dataclass(frozen=True)
@@ -101,49 +87,6 @@ class Manifest:
         return tests
 
 
-def parse(target: "Target") -> Manifest:
-    """A manifest left in target/ may be another target's, so this one is made afresh and kept apart."""
-    target.progress("Parsing the project")
-    with _apart(target.runtime) as directory:
-        run(target, ["parse", "--target-path", directory, "--write-json"])
-        return Manifest(json.loads(Path(directory, "manifest.json").read_bytes()))
-
-
-def select(target: "Target", selectors: Sequence[str]) -> tuple[set[str], list[str]]:
-    """The ids of the nodes that dbt selects, and the selectors that match none."""
-    target.progress("Selecting through dbt")
-    with _apart(target.runtime) as directory:
-        places = ["--target-path", directory, "--log-path", directory, "--log-file-max-bytes", "0"]
-        output = ["--output", "json", "--output-keys", "unique_id"]
-        run(target, ["ls", *(f"--select={selector}" for selector in selectors), *output, *places])
-        log = Path(directory, "dbt.log").read_text(encoding="utf-8")
-    return {json.loads(line)["unique_id"] for line in _LISTED.findall(log)}, _UNMATCHED.findall(log)
-
-
-def run_macro(target: "Target", macro: str) -> DbtOutcome:
-    """Leaves the project's own artifacts alone, which `dbt retry` reads."""
-    with _apart(target.runtime) as directory:
-        return target.dbt(["run-operation", macro, "--target-path", directory], target.invocation)
-
-
-@contextmanager
-def _apart(runtime: RuntimeConfig) -> Iterator[str]:
-    """A target folder that shares only dbt's saved parse with the project's, so that neither parses all again."""
-    folder = Path(runtime.project_root, runtime.target_path)
-    folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder) as directory:
-        with suppress(FileNotFoundError):
-            shutil.copyfile(folder / _SAVED_PARSE, Path(directory, _SAVED_PARSE))
-        yield directory
-        with suppress(FileNotFoundError):
-            Path(directory, _SAVED_PARSE).replace(folder / _SAVED_PARSE)
-
-
-def run(target: "Target", command: Sequence[str]) -> None:
-    if errors := target.dbt(command, target.invocation).errors:
-        raise AssayError("\n".join([f"dbt {command[0]} failed:", *errors]))
-
-
 def plain_name(node: Node) -> str:
     """The name that `ref` or `source` knows it by. History may hold it under another: see macros/scan/names.sql."""
     if node["resource_type"] == "source":
@@ -188,14 +131,6 @@ def sensitive_columns(node: Node, settings: dict[str, Any]) -> set[str]:
     """The keys of those that the dataset's `settings` or their own mark."""
     marked = [name for name, column in node["columns"].items() if own_settings(column).get("sensitive")]
     return {column_key(str(name)) for name in [*marked, *_sensitive(settings)]}
-
-
-def project_defaults(target: "Target") -> dict[str, Any]:
-    """The var `assay_defaults`."""
-    written = target.runtime.vars.vars
-    in_force = {**written, **(written.get(target.runtime.project_name) or {}), **target.invocation.vars}
-    defaults = in_force.get("assay_defaults")
-    return defaults if isinstance(defaults, dict) else {}
 
 
 def _sensitive(settings: dict[str, Any]) -> list[Any]:

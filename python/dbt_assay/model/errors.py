@@ -1,8 +1,10 @@
 """The exceptions that the runner raises on purpose."""
 
+from textwrap import dedent
+
 
 class AssayError(Exception):
-    """The tool or its input failed. The message is for the user: where, what, and how to mend it."""
+    """The tool or its input failed. The message is for the user: where, what, and how to fix it."""
 
 
 class WarehouseError(AssayError):
@@ -11,3 +13,8 @@ class WarehouseError(AssayError):
 
 class NoHistoryError(AssayError):
     """The target has not been scanned yet."""
+
+
+def message_of(error: Exception) -> str:
+    """The text of an exception from dbt or a driver. dbt keeps it in `msg`, without the heading that `str` adds."""
+    return dedent(str(getattr(error, "msg", None) or error)).strip()

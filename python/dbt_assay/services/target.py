@@ -7,37 +7,31 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from dbt.config.runtime import RuntimeConfig
-
-from dbt_assay.dbt import manifest
-from dbt_assay.dbt.command import DbtOutcome, run_dbt
+from dbt_assay.dbt.command import DbtOutcome
 from dbt_assay.dbt.interruption import Interruption
 from dbt_assay.dbt.invocation import Invocation
+from dbt_assay.dbt.project import DbtProject, load_config
 from dbt_assay.jobs.job import WAITING
 from dbt_assay.jobs.lock import RunLock
 from dbt_assay.model.alerts import digest
-from dbt_assay.model.results import Progress
-from dbt_assay.store.connection import Warehouse, connect, load_config
+from dbt_assay.model.errors import AssayError
+from dbt_assay.store.connection import Warehouse, connect
 from dbt_assay.store.engines import dialect_of
 from dbt_assay.store.format import HISTORY, require_known_format
-from dbt_assay.store.location import PLACES_MACRO, Places, default_places, logged_places, overrides_naming
+from dbt_assay.store.location import (
+    NOT_INSTALLED,
+    PLACES_MACRO,
+    Places,
+    default_places,
+    logged_places,
+    overrides_naming,
+)
 
 LOCK_POLL_SECONDS = 0.2
 
 
-class Target:
-    def __init__(self, invocation: Invocation, executable: str | None, progress: Progress) -> None:
-        self.invocation, self.progress = invocation, progress
-        self._executable = executable
-        self._runtime: RuntimeConfig | None = None
-        self._places: Places | None = None
-
-    @property
-    def runtime(self) -> RuntimeConfig:
-        """The project and profile as last read."""
-        if self._runtime is None:
-            self._runtime = load_config(self.invocation)
-        return self._runtime
+class Target(DbtProject):
+    _places: Places | None = None
 
     @property
     def is_located(self) -> bool:
@@ -60,27 +54,27 @@ class Target:
         interruption: Interruption | None = None,
     ) -> DbtOutcome:
         with nullcontext() if command[0] in ("deps", "ls", "parse") else self._admitted():
-            return run_dbt(command, invocation, self._executable, self.progress, environment, interruption)
+            return super().dbt(command, invocation, environment, interruption)
 
     def nodes(self) -> dict[str, Any]:
         """Runs dbt, so not for use while connected."""
-        nodes: dict[str, Any] = manifest.parse(self).content["nodes"]
+        nodes: dict[str, Any] = self.parse().content["nodes"]
         return nodes
 
     @contextmanager
     def connect(self) -> Iterator[Warehouse]:
         """Waits for the run lock on DuckDB, and refuses a history of an unknown format."""
-        self._runtime = load_config(self.invocation)
+        self.runtime = load_config(self.invocation)
         places = self._located()
         with self._admitted():
-            with connect(self._runtime, places.models) as warehouse:
+            with connect(self.runtime, places.models) as warehouse:
                 if all(warehouse.owner(marker) in owners for marker, owners in places.owners.items()):
                     require_known_format(warehouse)
                     yield warehouse
                     return
             # A history has changed hands since the places were found.
             self._places = self._ask_places()
-            with connect(self._runtime, self._places.models) as warehouse:
+            with connect(self.runtime, self._places.models) as warehouse:
                 require_known_format(warehouse)
                 yield warehouse
 
@@ -125,4 +119,9 @@ class Target:
 
     def _ask_places(self) -> Places:
         self.progress("Asking dbt where the history is")
-        return logged_places(manifest.run_macro(self, PLACES_MACRO))
+        outcome = self.run_macro(PLACES_MACRO)
+        if any("could not find a macro" in error for error in outcome.errors):
+            raise AssayError(f"{NOT_INSTALLED} If it is installed, update it to the runner's release.")
+        if outcome.errors:
+            raise AssayError("\n".join(["dbt could not tell where the history is:", *outcome.errors]))
+        return logged_places(outcome.logged("places")[0])

@@ -1,25 +1,17 @@
 """A connection made from the project's own dbt profile, without parsing the project."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
-from textwrap import dedent
 from typing import Any
 
 import pandas as pd
 from dbt.adapters.factory import get_adapter_class_by_name
-from dbt.cli.flags import Flags, args_to_context
 from dbt.config.runtime import RuntimeConfig
-from dbt.flags import set_flags
 from dbt.mp_context import get_mp_context
-from dbt_common.context import set_invocation_context
-from dbt_common.events.event_manager_client import cleanup_event_logger
 
-from dbt_assay.dbt.command import release_database_files
-from dbt_assay.dbt.invocation import Invocation
-from dbt_assay.model.errors import NoHistoryError, WarehouseError
+from dbt_assay.model.errors import NoHistoryError, WarehouseError, message_of
 from dbt_assay.model.frames import Columns
 from dbt_assay.store.dialect import Dialect, Location, Value
 from dbt_assay.store.engines import dialect_of
@@ -64,7 +56,7 @@ class Warehouse:
 
     def write(self, statements: Iterable[str]) -> None:
         """Runs and commits them in order: all or none where there are transactions, and otherwise one by one."""
-        for statement in chain(self.dialect.opening, statements):
+        for statement in chain(self.dialect.begin_statements, statements):
             with _reporting("The warehouse refused a statement"):
                 self.dialect.execute(self.adapter, statement, fetch=False)
         with _reporting("The warehouse refused a commit"):
@@ -113,16 +105,6 @@ class Warehouse:
             self.dialect.recover(self.adapter)
 
 
-def load_config(invocation: Invocation) -> RuntimeConfig:
-    """Reads dbt_project.yml and profiles.yml as `dbt run` would."""
-    cleanup_event_logger()
-    set_invocation_context(os.environ)
-    with _reporting("Cannot read the dbt project"):
-        flags = Flags(args_to_context(["run", *invocation.arguments()]))
-        set_flags(flags)  # type: ignore[no-untyped-call]
-        return RuntimeConfig.from_args(flags)
-
-
 @contextmanager
 def connect(config: RuntimeConfig, locations: dict[str, Location]) -> Iterator[Warehouse]:
     dialect = dialect_of(config.credentials.type)
@@ -134,8 +116,7 @@ def connect(config: RuntimeConfig, locations: dict[str, Location]) -> Iterator[W
                 dialect.begin(adapter)
             yield Warehouse(adapter, dialect, locations)
     finally:
-        adapter.connections.cleanup_all()
-        release_database_files()
+        dialect.close(adapter)
 
 
 @contextmanager
@@ -144,11 +125,4 @@ def _reporting(what: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        message = message_of(error)
-        if "Could not find adapter type" in message:
-            message += ' Install the runner with the extra of that name: `uv tool install "path/to/clone[postgres]"`.'
-        raise WarehouseError(f"{what}: {message}") from error
-
-
-def message_of(error: Exception) -> str:
-    return dedent(str(getattr(error, "msg", None) or error)).strip()
+        raise WarehouseError(f"{what}: {message_of(error)}") from error

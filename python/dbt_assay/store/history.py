@@ -210,13 +210,25 @@ def read_records(warehouse: Warehouse, since: Mapping[str, datetime]) -> pd.Data
         ) as records
         inner join (
             select dataset, scan_id from {warehouse.relation("assay_scans")}
-            where {warehouse.dialect.from_times("recorded_at", since)}
+            where {since_by_dataset(warehouse, "recorded_at", since)}
         ) as scans using (scan_id)""",
     )
 
 
 def read_health(warehouse: Warehouse) -> pd.DataFrame:
     return warehouse.select(HEALTH, f"from {warehouse.relation('assay_health')} order by dataset")
+
+
+def since_by_dataset(warehouse: Warehouse, column: str, since: Mapping[str, datetime]) -> str:
+    """A condition that `column` is at or after each dataset's own time. Datasets with the same time share a term."""
+    datasets_by_time: dict[datetime, set[str]] = {}
+    for dataset, time in since.items():
+        datasets_by_time.setdefault(time, set()).add(dataset)
+    terms = (
+        f"dataset in {warehouse.dialect.list(sorted(datasets))} and {column} >= {warehouse.dialect.literal(time)}"
+        for time, datasets in datasets_by_time.items()
+    )
+    return f"({' or '.join(terms) or '1 = 0'})"
 
 
 def _needed(warehouse: Warehouse, needs: Collection[MetricQuery]) -> str:
@@ -227,7 +239,7 @@ def _needed(warehouse: Warehouse, needs: Collection[MetricQuery]) -> str:
         fewer = "" if need.metrics == metrics else f" and metric in {warehouse.dialect.list(sorted(need.metrics))}"
         since = alike.setdefault(fewer + _narrowed(warehouse, [need]), {})
         since[need.dataset] = min(need.since, since.get(need.dataset, need.since))
-    terms = [warehouse.dialect.from_times("observed_at", since) + narrowed for narrowed, since in alike.items()]
+    terms = [since_by_dataset(warehouse, "observed_at", since) + narrowed for narrowed, since in alike.items()]
     # Stated apart as well, since a warehouse may not push an `or` over both sides of the view's join.
     return f"""from {warehouse.relation("assay_metrics")}
         where metric in {warehouse.dialect.list(sorted(metrics))}

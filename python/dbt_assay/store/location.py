@@ -7,7 +7,6 @@ from pathlib import Path
 
 from dbt.config.runtime import RuntimeConfig
 
-from dbt_assay.dbt.command import DbtOutcome
 from dbt_assay.model.errors import AssayError
 from dbt_assay.store.dialect import Location
 
@@ -37,13 +36,9 @@ def default_places(config: RuntimeConfig) -> Places:
     return Places(models, {Location(database, schema, "assay_history_owner"): [None]})
 
 
-def logged_places(outcome: DbtOutcome) -> Places:
-    """As the package decides them, from a run of `PLACES_MACRO`."""
-    if any("could not find a macro" in error for error in outcome.errors):
-        raise AssayError(f"{NOT_INSTALLED} If it is installed, update it to the runner's release.")
-    if outcome.errors:
-        raise AssayError("\n".join(["dbt could not tell where the history is:", *outcome.errors]))
-    logged = json.loads(outcome.logged("places")[0])
+def logged_places(text: str) -> Places:
+    """The places that the package's macros chose, from the JSON that `PLACES_MACRO` logs."""
+    logged = json.loads(text)
     if not logged["models"].keys() >= set(MODELS):
         raise AssayError(f"{NOT_INSTALLED} If it is installed, enable its models.")
     return Places(

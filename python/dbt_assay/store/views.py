@@ -7,7 +7,7 @@ import pandas as pd
 
 from dbt_assay.model.frames import Columns
 from dbt_assay.store.connection import Warehouse
-from dbt_assay.store.history import METRICS
+from dbt_assay.store.history import METRICS, since_by_dataset
 
 OBSERVATIONS: Columns = {
     "dataset": "text",
@@ -65,7 +65,7 @@ def read_figures(
 
     def bounded(since: Mapping[str, datetime]) -> str:
         listed = warehouse.dialect.list(sorted(since) or [""])
-        return f"(dataset not in {listed} or {warehouse.dialect.from_times('observed_at', since)})"
+        return f"(dataset not in {listed} or {since_by_dataset(warehouse, 'observed_at', since)})"
 
     return warehouse.select(
         FIGURES,

@@ -1,1 +1,1 @@
-"""Writing a model as Parquet. Only `commands` is imported before there is something to write."""
+"""Writing a model as Parquet. `stores` and `writing` are slow to import, so they load only when an export starts."""

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from jinja2 import Environment, TemplateSyntaxError, nodes
 
-from dbt_assay.dbt.manifest import PACKAGE, Manifest, Node, is_scan_model, plain_name, select, spellings
+from dbt_assay.dbt.manifest import PACKAGE, Manifest, Node, is_scan_model, plain_name, spellings
 from dbt_assay.model.config.scope import matches
 from dbt_assay.model.errors import AssayError
 from dbt_assay.services.target import Target
@@ -23,7 +23,7 @@ def selected(patterns: Sequence[str], option: str, manifest: Manifest, target: T
     }
     chosen: set[str] = set().union(*found.values())
     if selectors := [pattern for pattern in patterns if not found[pattern]]:
-        listed, unmatched = select(target, selectors)
+        listed, unmatched = target.select(selectors)
         if unmatched or not listed & names.keys():
             pattern = (unmatched or selectors)[0]
             nearest = get_close_matches(pattern, names.values(), n=1)

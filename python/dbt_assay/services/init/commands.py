@@ -3,7 +3,8 @@
 import re
 from typing import Any
 
-from dbt_assay.dbt.manifest import Manifest, Node, is_scan_model, parse, project_defaults
+from dbt_assay.dbt.manifest import Manifest, Node, is_scan_model
+from dbt_assay.dbt.project import load_config
 from dbt_assay.model.errors import AssayError
 from dbt_assay.model.selection import Selection, patterns_of
 from dbt_assay.services.context import Context
@@ -13,7 +14,7 @@ from dbt_assay.services.init.declared import confirmed, declared_settings
 from dbt_assay.services.init.installing import install
 from dbt_assay.services.init.result import InitResult
 from dbt_assay.services.init.scan_models import write_scan_models
-from dbt_assay.store.connection import connect, load_config
+from dbt_assay.store.connection import connect
 
 
 def init(context: Context, select: Selection = (), *, exclude: Selection = (), group: str | None = None) -> InitResult:
@@ -26,7 +27,7 @@ def init(context: Context, select: Selection = (), *, exclude: Selection = (), g
     result = InitResult()
     with all_or_nothing(context.invocation.project_dir) as changes:
         install(context.target, changes, result)
-        manifest = parse(context.target)
+        manifest = context.target.parse()
         chosen = choosing.selected(wanted, "--select", manifest, context.target)
         chosen -= choosing.selected(unwanted, "--exclude", manifest, context.target)
         reasons = choosing.reasons_to_leave_out(manifest)
@@ -41,7 +42,7 @@ def init(context: Context, select: Selection = (), *, exclude: Selection = (), g
         if datasets := [node for node in nodes if node["unique_id"] not in reasons]:
             settings = _declared(context, datasets, manifest, result)
             write_scan_models(datasets, settings, group, manifest, config, changes, result)
-            _require_enabled(parse(context.target), result)
+            _require_enabled(context.target.parse(), result)
     return result
 
 
@@ -49,7 +50,7 @@ def _declared(
     context: Context, datasets: list[Node], manifest: Manifest, result: InitResult
 ) -> dict[str, dict[str, Any]]:
     """Settings by node id. The warehouse is asked for column names only, and only where dbt declares one."""
-    defaults = project_defaults(context.target)
+    defaults = context.target.assay_defaults()
     declared = [(node, found) for node in datasets if (found := declared_settings(node, manifest, defaults))]
     settings: dict[str, dict[str, Any]] = {}
     if declared:

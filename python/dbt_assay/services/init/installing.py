@@ -9,14 +9,14 @@ from pathlib import Path
 
 from dbt.config.runtime import RuntimeConfig
 
-from dbt_assay.dbt.manifest import PACKAGE, run
+from dbt_assay.dbt.manifest import PACKAGE
 from dbt_assay.dbt.package import copy_package, fingerprint, package_directory
+from dbt_assay.dbt.project import load_config
 from dbt_assay.model.errors import AssayError
 from dbt_assay.services.init import yaml_edit
 from dbt_assay.services.init.changes import Changes
 from dbt_assay.services.init.result import InitResult
 from dbt_assay.services.target import Target
-from dbt_assay.store.connection import load_config
 
 _PLACES = ("packages/assay", "vendor/assay", "assay_package")
 _STAMP = "assay_copy.json"
@@ -56,7 +56,7 @@ def install(target: Target, changes: Changes, result: InitResult) -> None:
         target.progress("Installing packages")
         changes.keep(_LOCK)
         changes.keep(config.packages_install_path)  # dbt empties it first.
-        run(target, ["deps"])
+        target.dbt_or_raise(["deps"])
         result.changes.append("Ran dbt deps.")
 
 
@@ -70,7 +70,7 @@ def _lock(target: Target, changes: Changes) -> None:
     """dbt leaves a lock file alone that matches the list of packages."""
     target.progress("Resolving packages")
     changes.keep(_LOCK)
-    run(target, ["deps", "--lock"])
+    target.dbt_or_raise(["deps", "--lock"])
 
 
 def _extend_lock(target: Target, changes: Changes, folder: str) -> None:

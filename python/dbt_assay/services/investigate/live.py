@@ -13,7 +13,6 @@ from dbt_assay.model.results import Progress
 from dbt_assay.model.times import parse_time
 from dbt_assay.services.investigate.scores import CountedValue, scored
 from dbt_assay.store.connection import Warehouse
-from dbt_assay.store.probes import brief
 
 _FINDINGS: Columns = {
     "kind": "text",
@@ -123,7 +122,7 @@ class LiveReading:
         try:
             return to_records(self.warehouse.select(columns, query))
         except AssayError as error:
-            reason = brief(str(error).partition(": ")[2])
+            reason = self.warehouse.dialect.summarize_error(str(error).partition(": ")[2])
         # Raised out here, so that no traceback leads to the warehouse's own words.
         if self.plan["sensitive"]:
             reason = "its message is withheld, because it may quote a sensitive value."

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dbt_assay.channels import sender_for
+from dbt_assay.dbt.project import load_config
 from dbt_assay.model.config import Config
 from dbt_assay.model.config.base import hint
 from dbt_assay.model.config.channels import Jira
@@ -18,7 +19,6 @@ from dbt_assay.services.decisions import storage
 from dbt_assay.services.decisions.requests import full_id
 from dbt_assay.services.notify.delivery import delivery_store
 from dbt_assay.services.notify.lock import send_lock
-from dbt_assay.store.connection import load_config
 from dbt_assay.store.project_state import read_project_state
 
 

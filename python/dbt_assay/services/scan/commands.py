@@ -7,7 +7,6 @@ from dataclasses import replace
 from datetime import UTC, date, datetime
 from typing import Any
 
-from dbt_assay.dbt import manifest
 from dbt_assay.dbt.invocation import Invocation
 from dbt_assay.dbt.package import require_current_package
 from dbt_assay.jobs.job import WAITING, Job
@@ -143,7 +142,7 @@ def _exclusion(context: Context, globs: Sequence[str], *, is_historic: bool) -> 
             diffs = [diff for diff in read_diffs(warehouse) if is_historic or not covers_dataset(diff.dataset, globs)]
             node_ids = read_node_ids(warehouse)
         if diffs or len(idle) >= _WORTH_A_PARSE:
-            unwanted = manifest.parse(context.target).unwanted(globs or ["*"], node_ids, with_diffs=not is_historic)
+            unwanted = context.target.parse().unwanted(globs or ["*"], node_ids, with_diffs=not is_historic)
             return [f"--exclude={selector}" for selector in unwanted]
     return []
 

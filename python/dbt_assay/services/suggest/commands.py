@@ -5,7 +5,7 @@ from typing import Any
 
 from dbt.config.runtime import RuntimeConfig
 
-from dbt_assay.dbt.manifest import Node, merged, own_settings, parse, project_defaults
+from dbt_assay.dbt.manifest import Node, merged, own_settings
 from dbt_assay.model.selection import Selection
 from dbt_assay.services.context import Context
 from dbt_assay.services.suggest.profiles import read_profile
@@ -14,7 +14,7 @@ from dbt_assay.services.suggest.result import Suggestion
 
 
 def suggestions(context: Context, select: Selection = ()) -> list[Suggestion]:
-    manifest = parse(context.target)
+    manifest = context.target.parse()
     suggestions = []
     with context.open(select) as (warehouse, project_state):
         scans = project_state.last_scans
@@ -23,7 +23,7 @@ def suggestions(context: Context, select: Selection = ()) -> list[Suggestion]:
             if node is None or project_state.is_retired(dataset):
                 continue
             context.progress(f"Reading the profile of {dataset}")
-            stored = merged(project_defaults(context.target), json.loads(scans[dataset]["settings"]))
+            stored = merged(context.target.assay_defaults(), json.loads(scans[dataset]["settings"]))
             profile = read_profile(warehouse, scans[dataset], is_delta=stored["delta"])
             inherited = _inherited(node, context.target.runtime)
             suggestions.append(suggest(dataset, node, manifest.tests_of(node), stored, inherited, profile))

@@ -1,17 +1,17 @@
-"""A module for each warehouse, whose `DIALECT` says where it differs from `Dialect`."""
+"""One module for each warehouse, named after its dbt adapter. The module's `DIALECT` is an instance of `Dialect`."""
 
+from functools import cache
 from importlib import import_module
+from pkgutil import iter_modules
 
 from dbt_assay.model.errors import AssayError
 from dbt_assay.store.dialect import Dialect
 
-_MODULES = {name: name for name in ("duckdb", "postgres", "snowflake", "bigquery", "databricks")} | {
-    "spark": "databricks"
-}
 
-
+@cache
 def dialect_of(adapter_type: str) -> Dialect:
-    if adapter_type not in _MODULES:
-        raise AssayError(f'Assay does not support the "{adapter_type}" adapter. It supports {", ".join(_MODULES)}.')
-    dialect: Dialect = import_module(f"{__name__}.{_MODULES[adapter_type]}").DIALECT
+    supported = [module.name for module in iter_modules(__path__)]
+    if adapter_type not in supported:
+        raise AssayError(f'Assay does not support the "{adapter_type}" adapter. It supports {", ".join(supported)}.')
+    dialect: Dialect = import_module(f"{__name__}.{adapter_type}").DIALECT
     return dialect

@@ -1,40 +1,33 @@
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar
 
-from dbt_assay.store.dialect import Dialect
+import pyarrow as pa
 
-
-class Databricks(Dialect):
-    """Also Apache Spark. Each statement commits by itself, and only Unity Catalog has an information schema."""
-
-    timestamp_type = "timestamp_ntz"
-
-    def begin(self, adapter: Any) -> None:
-        self.execute(adapter, "select 1", fetch=False)
-
-    def commit(self, adapter: Any) -> None:
-        pass
-
-    def execute(self, adapter: Any, sql: str, *, fetch: bool) -> Sequence[Sequence[Any]]:
-        cursor = adapter.connections.add_query(sql, auto_begin=False)[1]
-        return [tuple(row) for row in cursor.fetchall()] if fetch else []
-
-    def relations(self, adapter: Any, database: str | None, schema: str) -> dict[str, bool]:
-        """The listing does not tell views from tables. It need not, since a write to a view is refused here."""
-        catalog = f" in {backticked(database)}" if database else ""
-        schemas = self.execute(adapter, f"show schemas{catalog}", fetch=True)
-        if schema.lower() not in {row[0].strip("`").lower() for row in schemas}:
-            return {}
-        path = ".".join(backticked(part) for part in (database, schema) if part)
-        return {row[1].lower(): False for row in self.execute(adapter, f"show tables in {path}", fetch=True)}
-
-    def quote_text(self, text: str) -> str:
-        """Spark substitutes `${name}` even inside a literal."""
-        return "'" + text.replace("\\", "\\\\").replace("'", "\\'").replace("${", "$\\{") + "'"
+from dbt_assay.store.dialect import TIMESTAMP, TIMESTAMP_UTC, Rows, fetch_in_batches
+from dbt_assay.store.engines.spark import Spark
 
 
-def backticked(name: str) -> str:
-    return "`" + name.replace("`", "``") + "`"
+class Databricks(Spark):
+    """Databricks speaks Spark's SQL, and its connector can also stream Arrow for an export."""
+
+    export_types: ClassVar[Mapping[str, pa.DataType]] = {
+        "boolean": pa.bool_(),
+        "(tiny|small|big)?int": pa.int64(),
+        "float|double": pa.float64(),
+        "date": pa.date32(),
+        "timestamp_ntz": TIMESTAMP,
+        "timestamp": TIMESTAMP_UTC,
+        "binary": pa.binary(),
+    }
+    export_conversions: ClassVar[Mapping[str, str]] = {"variant|(array|struct|map)<.*": "to_json({0})"}
+
+    def describe(self, adapter: Any, relation: str) -> Rows:
+        return self.execute(adapter, f"describe query select * from {relation}", fetch=True)
+
+    def read_batches(self, adapter: Any, sql: str, schema: pa.Schema) -> Iterator[pa.Table]:
+        _, cursor = adapter.connections.add_query(sql, auto_begin=False)
+        # The adapter wraps the connector's cursor, and passes on none of its Arrow methods.
+        yield from fetch_in_batches(getattr(cursor, "_cursor", cursor).fetchmany_arrow)
 
 
 DIALECT = Databricks()
