@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 from dbt_assay import AssayError
 from dbt_assay.cli import main
-from dbt_assay.cli.incidents import show_alerts
+from dbt_assay.cli.alerts import print_alerts
 from dbt_assay.dbt.invocation import Invocation
 from dbt_assay.dbt.project import load_config
 from dbt_assay.model.alerts import Alert, Incident
@@ -34,7 +34,8 @@ def project(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Path:
 
 
 def test_help_loads_no_heavy_library() -> None:
-    code = "import sys, dbt_assay.cli; print(sorted({'dbt', 'pandas', 'numpy', 'rich'} & set(sys.modules)))"
+    heavy = {"dbt", "pandas", "numpy", "rich", "pydantic", "requests"}
+    code = f"import sys, dbt_assay.cli; print(sorted({heavy} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
 
 
@@ -113,7 +114,7 @@ def test_the_gate_trips_at_or_above_its_priority() -> None:
 def test_users_text_is_printed_as_text(capsys: pytest.CaptureFixture[str]) -> None:
     fault = alert(dataset="[red]x[/b]", message="a\x1b[2J\nb :smile:", period="day", timezone="Europe/Paris")
     incident = Incident(incident_id=fault.incident_id, dataset="raw", segment="\n", models=("model.shop.orders",))
-    show_alerts([fault], [incident])
+    print_alerts([fault], [incident])
     assert capsys.readouterr().out.splitlines()[:4] == [
         f"medium        raw, segment \\n  1 alert  incident {fault.incident_id[:8]}",
         "              Models affected: orders",

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from dbt_assay.cli.terminal import progress_display
+
 if TYPE_CHECKING:
     from dbt_assay.project import Project
 
@@ -30,35 +32,38 @@ _CONNECTION = (
 _JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on standard output.")
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
-    def add(command: Command) -> Command:
+def _combine(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
         return command
 
-    return add
+    return decorate
 
 
-connection_options = _together(_PROJECT_DIR, *_CONNECTION)
-local_options = _together(_PROJECT_DIR, _JSON)  # For a command that needs no warehouse.
-target_options = _together(connection_options, _JSON)  # For a command that takes an id.
-project_options = _together(_SELECT, target_options)
+connection_options = _combine(_PROJECT_DIR, *_CONNECTION)
+local_options = _combine(_PROJECT_DIR, _JSON)  # For a command that needs no warehouse.
+target_options = _combine(connection_options, _JSON)  # For a command that selects no datasets.
+selection_options = _combine(_SELECT, target_options)
 
 
 @contextmanager
 def open_project(options: dict[str, Any]) -> Iterator["Project"]:
-    from dbt_assay.cli.terminal import progress_display
-
+    """The progress display starts before the slow imports, and ends with the block. Print results after the block."""
     with progress_display() as progress:
         from dbt_assay.project import Project
 
         yield Project(**options, progress=progress)
 
 
-def is_bare(context: click.Context) -> bool:
-    """Whether a group was called without a command. Otherwise its options pass on, so that none is lost in silence."""
+def defer_to_subcommand() -> bool:
+    """Returns whether the group was called with a subcommand, and if so hands the group's options on to it.
+
+    Otherwise `assay alerts --target prod accept ID` would silently act on the default target.
+    """
+    context = click.get_current_context()
     if context.invoked_subcommand is None:
-        return True
+        return False
     given = {name: value for name, value in context.params.items() if value}
     context.default_map = {context.invoked_subcommand: given}
-    return False
+    return True

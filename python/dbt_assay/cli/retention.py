@@ -1,12 +1,15 @@
 """`assay prune` and `assay forget`."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from dbt_assay.cli.options import Command, open_project, project_options
+from dbt_assay.cli.options import Command, open_project, selection_options
+from dbt_assay.cli.terminal import print_result, print_table, print_text
 from dbt_assay.model.errors import AssayError
 
 if TYPE_CHECKING:
@@ -14,14 +17,14 @@ if TYPE_CHECKING:
     from dbt_assay.store.retention.edits import Removal
 
 
-def _asking(command: Command) -> Command:
+def _confirmation_options(command: Command) -> Command:
     command = click.option("--dry-run", is_flag=True, help="Show what would be deleted, and delete nothing.")(command)
     return click.option("--yes", "-y", is_flag=True, help="Delete without asking.")(command)
 
 
 @click.command()
-@project_options
-@_asking
+@selection_options
+@_confirmation_options
 def prune(select: tuple[str, ...], **options: Any) -> None:
     """Delete superseded measurements, and history older than `retention`."""
     _remove(lambda project, dry_run: project.prune(select, dry_run=dry_run), **options)
@@ -29,10 +32,10 @@ def prune(select: tuple[str, ...], **options: Any) -> None:
 
 @click.command()
 @click.argument("datasets", metavar="[DATASET]...", nargs=-1)
-@project_options
+@selection_options
 @click.option("--column", metavar="NAME", help="Forget only this column; with --value, only that value of it.")
 @click.option("--value", metavar="TEXT", help="Forget only this value.")
-@_asking
+@_confirmation_options
 def forget(
     datasets: tuple[str, ...], select: tuple[str, ...], column: str | None, value: str | None, **options: Any
 ) -> None:
@@ -45,58 +48,51 @@ def forget(
 
 
 def _remove(
-    remove: Callable[["Project", bool], "Removal"], *, yes: bool, dry_run: bool, as_json: bool, **options: Any
+    remove: Callable[[Project, bool], Removal], *, yes: bool, dry_run: bool, as_json: bool, **options: Any
 ) -> None:
-    """Nothing is held while the question stands, so the command plans again after it."""
-    from dbt_assay.cli import output, terminal
-
+    """Shows the plan and asks. No lock is held while the user thinks, so the deletion makes its plan afresh."""
     with open_project(options) as project:
         removal = remove(project, dry_run or not yes)
-    is_asked = bool(removal.changes) and not (yes or dry_run)
-    if is_asked and _has_terminal():
-        _show(removal, stderr=as_json)
-        if not _is_confirmed():
-            raise AssayError("Nothing was deleted.")
-        with open_project(options) as project:
-            removal = remove(project, False)
-        if not as_json:
-            terminal.say(_total(removal))
-            return
-    (output.show_json if as_json else _show)(removal)
-    if is_asked and not removal.is_done:
+    if yes or dry_run or not removal.changes:
+        print_result(removal, as_json, _print_removal)
+        return
+    if not _has_terminal():
+        print_result(removal, as_json, _print_removal)
         raise AssayError("Nothing was deleted, since there is no terminal to ask on. Add --yes to delete.")
+
+    _print_removal(removal, stderr=as_json)
+    if not _confirm():
+        raise AssayError("Nothing was deleted.")
+    with open_project(options) as project:
+        removal = remove(project, False)
+    print_result(removal, as_json, lambda removal: print_text(_totals(removal)))
 
 
 def _has_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
 
 
-def _is_confirmed() -> bool:
+def _confirm() -> bool:
     try:
         return click.confirm("This cannot be undone. Go on?", err=True)
     except click.Abort:
         return False
 
 
-def _show(removal: "Removal", *, stderr: bool = False) -> None:
-    from dbt_assay.cli import terminal
-
+def _print_removal(removal: Removal, *, stderr: bool = False) -> None:
     if removal.changes:
-        table = terminal.plain_table("Table", "Action", "What", "Rows")
-        table.columns[-1].justify = "right"
-        for change in removal.changes:
-            table.add_row(terminal.plain(change.table), change.action, change.what, f"{change.rows:,}")
-        terminal.console(stderr=stderr).print(table)
-    for line in [*removal.notes, _total(removal)]:
-        terminal.say(line, stderr=stderr)
+        rows = [(change.table, change.action, change.what, f"{change.rows:,}") for change in removal.changes]
+        print_table(("Table", "Action", "What", "Rows"), rows, right_aligned=["Rows"], stderr=stderr)
+    for line in [*removal.notes, _totals(removal)]:
+        print_text(line, stderr=stderr)
 
 
-def _total(removal: "Removal") -> str:
+def _totals(removal: Removal) -> str:
     if not removal.changes:
         return "There is nothing to delete."
-    deleted, rewritten = (
-        sum(change.rows for change in removal.changes if change.action == action) for action in ("delete", "rewrite")
-    )
-    head = "Rows deleted" if removal.is_done else "Rows to delete"
-    tail = f" {'Rewritten' if removal.is_done else 'To rewrite'}: {rewritten:,}." if rewritten else ""
-    return f"{head}: {deleted:,}.{tail}"
+    deleted = sum(change.rows for change in removal.changes if change.action == "delete")
+    rewritten = sum(change.rows for change in removal.changes if change.action == "rewrite")
+    text = f"Rows deleted: {deleted:,}." if removal.is_done else f"Rows to delete: {deleted:,}."
+    if rewritten:
+        text += f" Rewritten: {rewritten:,}." if removal.is_done else f" To rewrite: {rewritten:,}."
+    return text

@@ -1,10 +1,14 @@
 """`assay serve` and `assay users`."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from dbt_assay.cli.options import connection_options, is_bare, local_options
+from dbt_assay.cli.options import connection_options, defer_to_subcommand, local_options
+from dbt_assay.cli.terminal import print_result, print_table, print_text
 from dbt_assay.server import DEFAULT_HOST, DEFAULT_PORT
 
 if TYPE_CHECKING:
@@ -19,7 +23,7 @@ _role_option = click.option(
     multiple=True,
     metavar="PROJECT=ROLE",
     help="viewer, operator or editor. PROJECT may be * for all, or (none) for datasets with none. May be repeated.",
-    callback=lambda context, option, given: dict(map(_role, given)),
+    callback=lambda context, option, given: dict(map(_parse_role, given)),
 )
 
 
@@ -31,19 +35,18 @@ _role_option = click.option(
 )
 def serve(host: str, port: int, **options: Any) -> None:
     """Serve the API and the live pages, and run the schedules."""
-    from dbt_assay.cli.terminal import say
     from dbt_assay.project import Project
 
-    Project(**options, progress=lambda step: say(step, stderr=True)).serve(host=host, port=port)
+    project = Project(**options, progress=lambda step: print_text(step, stderr=True))
+    project.serve(host=host, port=port)
 
 
 @click.group(invoke_without_command=True)
 @local_options
-@click.pass_context
-def users(context: click.Context, /, project_dir: str | None, as_json: bool) -> None:
+def users(project_dir: str | None, as_json: bool) -> None:
     """List the server's users, or change them and their tokens."""
-    if is_bare(context):
-        _show(_users(project_dir).all(), as_json)
+    if not defer_to_subcommand():
+        print_result(_user_store(project_dir).all(), as_json, _print_users)
 
 
 @users.command()
@@ -54,7 +57,7 @@ def users(context: click.Context, /, project_dir: str | None, as_json: bool) -> 
 def add(name: str, project_dir: str | None, as_json: bool, **rights: Any) -> None:
     """Make a user, and show their first token."""
     _require_rights(**rights)
-    _show_token(_users(project_dir).add(name, **rights), as_json)
+    print_result(_user_store(project_dir).add(name, **rights), as_json, _print_token)
 
 
 @users.command()
@@ -65,7 +68,7 @@ def add(name: str, project_dir: str | None, as_json: bool, **rights: Any) -> Non
 def change(name: str, project_dir: str | None, as_json: bool, **rights: Any) -> None:
     """Replace all of a user's roles."""
     _require_rights(**rights)
-    _show([_users(project_dir).change(name, **rights)], as_json)
+    print_result([_user_store(project_dir).change(name, **rights)], as_json, _print_users)
 
 
 @users.command()
@@ -73,8 +76,8 @@ def change(name: str, project_dir: str | None, as_json: bool, **rights: Any) -> 
 @local_options
 def remove(name: str, project_dir: str | None, as_json: bool) -> None:
     """Delete a user and their tokens, and list the others."""
-    _users(project_dir).remove(name)
-    _show(_users(project_dir).all(), as_json)
+    _user_store(project_dir).remove(name)
+    print_result(_user_store(project_dir).all(), as_json, _print_users)
 
 
 @users.command()
@@ -82,7 +85,7 @@ def remove(name: str, project_dir: str | None, as_json: bool) -> None:
 @local_options
 def token(name: str, project_dir: str | None, as_json: bool) -> None:
     """Give a user one more token."""
-    _show_token(_users(project_dir).new_token(name), as_json)
+    print_result(_user_store(project_dir).new_token(name), as_json, _print_token)
 
 
 @users.command()
@@ -90,10 +93,10 @@ def token(name: str, project_dir: str | None, as_json: bool) -> None:
 @local_options
 def revoke(token_id: str, project_dir: str | None, as_json: bool) -> None:
     """Make a token useless at once."""
-    _show([_users(project_dir).revoke(token_id)], as_json)
+    print_result([_user_store(project_dir).revoke(token_id)], as_json, _print_users)
 
 
-def _role(given: str) -> tuple[str, str]:
+def _parse_role(given: str) -> tuple[str, str]:
     project, _, role = given.rpartition("=")
     if not project.strip():
         raise click.BadParameter(f"write it as PROJECT=ROLE, such as sales={role or 'viewer'}.")
@@ -105,36 +108,26 @@ def _require_rights(is_admin: bool, roles: dict[str, str]) -> None:
         raise click.UsageError("Give --admin, or --role PROJECT=ROLE.")
 
 
-def _users(project_dir: str | None) -> "Users":
+def _user_store(project_dir: str | None) -> Users:
     from dbt_assay.dbt.invocation import find_project
     from dbt_assay.store.users import Users
 
     return Users.of(find_project(project_dir))
 
 
-def _show(found: "list[User]", as_json: bool) -> None:
-    from dbt_assay.cli.output import show_json
-    from dbt_assay.cli.terminal import console, plain, plain_table, say
-
-    if as_json:
-        show_json(found)
-    elif not found:
-        say("No users. Make the first with: assay users add NAME --admin")
-    else:
-        table = plain_table("User", "Roles", "Tokens (id, made on)")
-        for user in found:
-            roles = "admin" if user.is_admin else ", ".join(f"{name}={role}" for name, role in user.roles.items())
-            tokens = ", ".join(f"{each.token_id} {each.created_at:%Y-%m-%d}" for each in user.tokens)
-            table.add_row(*map(plain, (user.name, roles, tokens)))
-        console().print(table)
+def _print_users(all_users: Sequence[User]) -> None:
+    if not all_users:
+        print_text("No users. Make the first with: assay users add NAME --admin")
+        return
+    rows = []
+    for user in all_users:
+        roles = "admin" if user.is_admin else ", ".join(f"{project}={role}" for project, role in user.roles.items())
+        tokens = ", ".join(f"{token.token_id} {token.created_at:%Y-%m-%d}" for token in user.tokens)
+        rows.append((user.name, roles, tokens))
+    print_table(("User", "Roles", "Tokens (id, made on)"), rows)
 
 
-def _show_token(made: "NewToken", as_json: bool) -> None:
-    from dbt_assay.cli.output import show_json
-    from dbt_assay.cli.terminal import say
-
-    if as_json:
-        show_json(made)
-    else:
-        say(f"The token of {made.name}, with the id {made.token_id}. It is not shown again:", stderr=True)
-        say(made.token)
+def _print_token(new_token: NewToken) -> None:
+    """Only the token itself goes to standard output, so that a script can capture it."""
+    print_text(f"The token of {new_token.name}, with the id {new_token.token_id}. It is not shown again:", stderr=True)
+    print_text(new_token.token)

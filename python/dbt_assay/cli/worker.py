@@ -4,7 +4,7 @@ import gc
 import json
 import sys
 
-from dbt_assay.cli import output
+from dbt_assay.cli.pipeline import print_run_problems
 from dbt_assay.cli.terminal import print_error
 from dbt_assay.jobs.job import JobCancelled
 from dbt_assay.model.errors import AssayError
@@ -24,9 +24,7 @@ def main(job_id: str) -> int:
     except AssayError as error:
         print_error(f"Job {job_id}: {error}")
         return FAILED
-    output.show_scan_problems(result.scan)
-    output.show_delivery_problems(result.check)
-    output.show_export_problems(result.exports)
+    print_run_problems(result)
     return result.scan.exit_code()
 
 
