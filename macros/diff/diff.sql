@@ -6,11 +6,12 @@
     {%- do ref('assay', 'assay_history') %}
     {%- do config(materialized='table', tags=['assay'], pre_hook=assay._dialect().before_scan, post_hook='{' ~ '{ assay._append_diff() }' ~ '}') %}
     {%- set d = assay._dialect() if execute %}
-    {%- set old = assay._given_dataset(d, source) if execute %}
-    {%- set new = assay._given_dataset(d, target, [old.node.unique_id]) if old %}
+    {%- set naming = assay._naming(d) if execute %}
+    {%- set old = assay._given_dataset(d, source, [], naming) if execute %}
+    {%- set new = assay._given_dataset(d, target, [old.node.unique_id], naming) if old %}
     {%- if not new %} {%- do return('select 1 as not_built_yet') %} {%- endif %}
 
-    {%- set privacy = assay._known_privacy(d, assay._history_table(), [old, new]) %}
+    {%- set privacy = assay._known_privacy(d, naming, [old, new]) %}
     {%- for side in [old, new] %} {%- do assay._decide_privacy(side, privacy) %} {%- endfor %}
     {%- set given = assay._checked_keys(
         model.name, {'id': id, 'columns': columns, 'exclude': exclude}, {'id': ['texts', []], 'columns': ['texts', []], 'exclude': ['texts', []]}
@@ -21,7 +22,7 @@
     {%- if reason %}
         {%- do log('Assay: ' ~ model.name ~ ' reads and stores nothing, because ' ~ reason ~ '.', info=true) %}
     {%- endif %}
-    {%- do assay._refuse_other_table(assay._naming(), new) if not reason and assay._may_read() %}
+    {%- do assay._refuse_other_table(naming, new) if not reason and assay._may_read() %}
     {%- for side in [old, new] if not reason and assay._may_read() and assay._is_past_row_limit(side, 'from (' ~ side.source ~ ') as dataset_rows') %}
         {%- do assay._fail(
             side.name, model.name ~ ' would read more than max_scan_rows (' ~ side.settings.max_scan_rows ~ ') rows of it. '

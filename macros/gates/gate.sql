@@ -14,12 +14,13 @@
     {% set age = assay._parse_age(assay._checked(model.name ~ ': "max_age"', max_age, 'age')) %}
     {% if assay._why_not_scanning() or age is none %} {% do return(none) %} {% endif %}
 
+    {% set places = assay._places() %}
     {% set views = {} %}
     {% for name in ['metrics', 'scans', 'alerts', 'events'] %}
-        {% do views.update({name: assay._own_relation('assay_' ~ name).render()}) %}
+        {% do views.update({name: assay._own_relation(places, 'assay_' ~ name).render()}) %}
     {% endfor %}
-    {% if assay._may_read() and not assay._history_table() %}
-        {% do return(assay._fail(model.name, 'there is no scan to judge, because ' ~ assay._no_history())) %}
+    {% if assay._may_read() and not assay._history_table(places) %}
+        {% do return(assay._fail(model.name, 'there is no scan to judge, because ' ~ assay._no_history(places))) %}
     {% endif %}
     {#- A dataset that has left the group is no longer its concern. `scan_source` has no edges to its tables. #}
     {% set ids = [] %}

@@ -1,12 +1,12 @@
 {# Data: this target's own history table as SQL, or none while it has none. #}
-{% macro _history_table() %}
-    {%- set table = assay._find_table(assay._own_relation('assay_history')) %}
+{% macro _history_table(places) %}
+    {%- set table = assay._find_table(assay._own_relation(places, 'assay_history')) %}
     {%- do return(table.render() if table else none) %}
 {% endmacro %}
 
 {# Data: the end of a message, for a target where `_history_table` is none. #}
-{% macro _no_history() %}
-    {%- set is_cloned = assay._find_relation(assay._own_relation('assay_history')) %}
+{% macro _no_history(places) %}
+    {%- set is_cloned = assay._find_relation(assay._own_relation(places, 'assay_history')) %}
     {%- do return(
         'target ' ~ target.name ~ ' has no history table yet'
         ~ (", only a view of another target's, as `dbt clone` leaves it" if is_cloned else '')
@@ -20,9 +20,10 @@
 #}
 {% macro _history_to_append_to() %}
     {%- if not execute or flags.WHICH == 'clone' or assay._why_not_scanning() %} {%- do return(none) %} {%- endif %}
-    {%- set history = assay._history_table() %}
+    {%- set places = assay._places() %}
+    {%- set history = assay._history_table(places) %}
     {%- if not history %}
-        {%- do log('Assay: ' ~ model.name ~ ' is not stored, because ' ~ assay._no_history(), info=true) %}
+        {%- do log('Assay: ' ~ model.name ~ ' is not stored, because ' ~ assay._no_history(places), info=true) %}
     {%- endif %}
     {%- do return(history) %}
 {% endmacro %}

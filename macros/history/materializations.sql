@@ -13,7 +13,7 @@
 
 {# Data: a materialization's result. `ensure` is a macro (d, relation, select) that says whether it had to build. #}
 {% macro _build(d, type, ensure, select) %}
-    {%- set relation = assay._own_relation(model.name).incorporate(type=type) %}
+    {%- set relation = assay._own_relation(assay._places(), model.name).incorporate(type=type) %}
     {%- set started = d.start_build() if d.start_build %}
     {%- do run_hooks(pre_hooks, inside_transaction=false) if d.has_transactions %}
     {%- do assay._begin(d) %}

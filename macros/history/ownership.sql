@@ -83,7 +83,7 @@
 {% macro _prepare_places(d) %}
     {%- do assay._claim_places(d) if model.name == 'assay_history' %}
     {%- set moved = assay._places().moved %}
-    {%- do adapter.create_schema(assay._own_relation(moved[0])) if moved %}
+    {%- do adapter.create_schema(assay._own_relation(assay._places(), moved[0])) if moved %}
 {% endmacro %}
 
 {#

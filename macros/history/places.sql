@@ -6,7 +6,7 @@
   The runner asks `_log_places`, so this is decided here alone.
 #}
 {# Data: the relation that this target uses for one of the package's models. Unlike `ref`, it is never deferred. #}
-{% macro _own_relation(name) %} {%- do return(api.Relation.create(**assay._places().models[name])) %} {% endmacro %}
+{% macro _own_relation(places, name) %} {%- do return(api.Relation.create(**places.models[name])) %} {% endmacro %}
 
 {#
   Data: the relation if the warehouse has it, with its type, or else none. dbt's cache may lack what exists, and calls
@@ -36,9 +36,7 @@
     moved     the names of the models whose place in dbt's graph is another target's
     schemas   what `_ownership` says of each schema that the graph gives the package
 #}
-{% macro _places() %} {%- do return(assay._once('places_' ~ invocation_id, assay._decide_places)) %} {% endmacro %}
-
-{% macro _decide_places() %}
+{% macro _places() %}
     {%- set places = {'models': {}, 'moved': [], 'schemas': []} %}
     {%- for (database, schema), nodes in assay._nodes_by_schema().items() %}
         {%- set ownership = assay._ownership(database, schema) %}
@@ -65,7 +63,7 @@
 {# Data: (database, schema) to the package's models that dbt's graph puts there. #}
 {% macro _nodes_by_schema() %}
     {%- set nodes = {} %}
-    {%- for id, node in graph.nodes.items() if id.startswith('model.assay.') %}
+    {%- for node in assay._nodes_matching('model[.]assay[.]') %}
         {%- do nodes.setdefault((node.database, node.schema), []).append(node) %}
     {%- endfor %}
     {%- do return(nodes) %}

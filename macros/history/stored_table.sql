@@ -38,7 +38,7 @@
 {% macro _prepare_incremental(d, sql) %}
     {%- do assay._prepare_places(d) %}
     {%- do assay._begin(d) %}
-    {%- do assay._ensure_table(d, assay._own_relation(model.name), sql) %}
+    {%- do assay._ensure_table(d, assay._own_relation(assay._places(), model.name), sql) %}
     {%- do assay._ensure_table(d, this, sql) if model.name in assay._places().moved %}
     {%- do adapter.commit() %}
 {% endmacro %}

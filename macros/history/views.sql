@@ -6,7 +6,7 @@
     {%- set rewritten = namespace(select=select) %}
     {%- for id in model.depends_on.nodes %}
         {%- set name = graph.nodes[id].name %}
-        {%- set given, own = ref(name).render(), assay._own_relation(name) %}
+        {%- set given, own = ref(name).render(), assay._own_relation(assay._places(), name) %}
         {%- if given != own.render() and (name in assay._places().moved or assay._find_relation(own)) %}
             {%- set rewritten.select = rewritten.select.replace(given, own.render()) %}
         {%- endif %}
@@ -44,7 +44,7 @@
 {% macro _view_fingerprint(view, select) %}
     {%- set parts = [get_create_view_as_sql(view, select)] %}
     {%- for id in model.depends_on.nodes | sort %}
-        {%- set parent = assay._find_relation(assay._own_relation(graph.nodes[id].name)) %}
+        {%- set parent = assay._find_relation(assay._own_relation(assay._places(), graph.nodes[id].name)) %}
         {%- do parts.append('view' if parent and parent.is_view else 'table') %}
     {%- endfor %}
     {%- do return('assay_' ~ local_md5(parts | join(' '))[:16]) %}
@@ -72,7 +72,7 @@
     {%- if backup or not built.is_view %} {%- do adapter.drop_relation(built) %} {%- endif %}
     {%- do adapter.rename_relation(backup, this.incorporate(type=backup.type)) if backup %}
 
-    {%- set own, is_moved = assay._own_relation(model.name), model.name in assay._places().moved %}
+    {%- set own, is_moved = assay._own_relation(assay._places(), model.name), model.name in assay._places().moved %}
     {%- do assay._ensure_view(d, this, model.compiled_code) if is_moved %}
     {%- do assay._ensure_view(d, own, assay._reading_own_relations(model.compiled_code)) %}
     {%- do assay._apply_grants_and_docs(own.incorporate(type='view')) %}

@@ -4,9 +4,10 @@
 #}
 {% macro _investigate(name, column_name, rule_name, start, end, value_limit, row_limit) %}
     {%- set d = assay._dialect() %}
-    {%- set dataset = assay._named_dataset(d, name) %}
+    {%- set naming = assay._naming(d) %}
+    {%- set dataset = assay._named_dataset(d, naming, name) %}
     {%- set settings, columns = dataset.settings, {} %}
-    {%- do assay._decide_privacy(dataset, assay._known_privacy(d, assay._history_table(), [dataset])) %}
+    {%- do assay._decide_privacy(dataset, assay._known_privacy(d, naming, [dataset])) %}
     {%- for column in dataset.columns.all %} {%- do columns.update({column.name: column}) %} {%- endfor %}
     {%- set column = columns.get(assay._find_name(column_name, columns)) if column_name else none %}
     {%- if column_name and not column %}
@@ -68,9 +69,8 @@
   Data: the dataset of that name, opened. A name means the node that is scanned under it, or else what `ref` would
   give: the latest version, and the root project's before a package's.
 #}
-{% macro _named_dataset(d, name) %}
-    {%- set naming = assay._naming() %}
-    {%- set holder, spelled = naming.nodes.get(name), assay._ids_by_spelling().get(name, []) %}
+{% macro _named_dataset(d, naming, name) %}
+    {%- set holder, spelled = naming.nodes.get(name), assay._ids_called(name) %}
     {%- set in_root, held = [], [holder] if name in naming.scans else [] %}
     {%- for id in spelled if id.split('.')[1] == project_name %} {%- do in_root.append(id) %} {%- endfor %}
     {%- if holder and (not spelled or assay._is_still_scanned(naming, name)) %}
@@ -85,9 +85,9 @@
     {%- endif %}
 
     {#- An operation depends on no node, and may read any: a rule's lookup too. It may not `ref` a private model. #}
-    {%- do model.depends_on.update({'nodes': [node.unique_id] + naming.names | list}) %}
+    {%- do model.depends_on.update({'nodes': [node.unique_id] + naming.dataset_nodes | map(attribute='unique_id') | list}) %}
     {%- set relation = api.Relation.create(node.database, node.schema, node.alias) if node.get('access') == 'private' else assay._relation_of(node) %}
-    {%- set dataset = assay._given_dataset(d, relation) or assay._fail(name, relation.render() ~ ' does not exist. Build it first.') %}
+    {%- set dataset = assay._given_dataset(d, relation, [], naming) or assay._fail(name, relation.render() ~ ' does not exist. Build it first.') %}
 
     {#- Of a scan's arguments, `delta` is not passed on to other nodes. #}
     {%- set modes = [] %}

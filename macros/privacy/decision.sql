@@ -8,8 +8,8 @@
 #}
 {% macro _decide_privacy(dataset, known) %}
     {% set columns = dataset.columns %}
-    {% set earlier = known.earlier[dataset.name] %}
-    {% do assay._mark_private(columns.all, known.upstream[dataset.name]) %}
+    {% set earlier = known[dataset.name].earlier %}
+    {% do assay._mark_private(columns.all, known[dataset.name].upstream) %}
     {% do assay._mark_private(columns.all, earlier) %}
 
     {% set private = {} %}

@@ -18,7 +18,7 @@
 
 {# Data: the longest start of `dataset.column` that names a dataset, or else all but its last part. #}
 {% macro _dataset_part(target) %}
-    {%- for dots in range(1, target.count('.') + 1) if target.rsplit('.', dots)[0] in assay._ids_by_spelling() %}
+    {%- for dots in range(1, target.count('.') + 1) if assay._ids_called(target.rsplit('.', dots)[0]) %}
         {%- do return(target.rsplit('.', dots)[0]) %}
     {%- endfor %}
     {%- do return(target.rsplit('.', 1)[0]) %}

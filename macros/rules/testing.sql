@@ -11,7 +11,7 @@
     {%- set node = graph.nodes[model.attached_node] if model.get('attached_node') else
         sources | selectattr('source_name', 'eq', call.group(1)) | selectattr('name', 'eq', call.group(2)) | first %}
     {%- set relation = assay._relation_of(node) %}
-    {%- set name = assay._dataset_name(node) %}
+    {%- set name = assay._dataset_name(d, node) %}
     {%- if not assay._is_selected(name) and assay._is_validating() or relation.is_cte and not assay._node_of(relation) %}
         {%- do return(none) %}
     {%- endif %}

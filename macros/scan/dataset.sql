@@ -35,10 +35,10 @@
 {% endmacro %}
 
 {# Data: the dataset behind a `ref` or `source` of this model, opened. Its rows are read as dbt gives them, so none under --empty. #}
-{% macro _given_dataset(d, relation, taken=[]) %}
+{% macro _given_dataset(d, relation, taken=[], naming=none) %}
     {%- set node = assay._node_of(relation, taken) %}
     {%- if not node %} {%- do return(none) %} {%- endif %}
-    {%- set name = assay._dataset_name(node) %}
+    {%- set name = assay._dataset_name(d, node, naming) %}
     {%- do return(assay._opened(d, {
         'name': name, 'node': node, 'relation': relation, 'settings': assay._settings(name, node), 'from': assay._from(relation, relation),
     })) %}

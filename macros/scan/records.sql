@@ -14,7 +14,7 @@
         'invocation_id': invocation_id,
         'baseline': plan.state.baseline,
         'settings': tojson(assay._public_settings(plan)),
-        'lineage': tojson(assay._lineage(plan.node, run.children)),
+        'lineage': tojson(assay._lineage(plan, run.children)),
         'state': tojson(plan.state),
     }.items() if text is not none %}
         {% do rows.append(["'scan'", "'" ~ fact ~ "'", no_text, no_text, 'null', no_time, assay._text(d, text)]) %}

@@ -75,11 +75,12 @@
     {%- set scans_by_dataset = assay._scans_by_dataset(datasets | map(attribute='node.unique_id') | list) %}
     {%- set selects_all = not assay._var('assay_select') %}
     {%- set reason = assay._why_not_scanning() if not assay._is_validating() %}
-    {%- set naming = assay._naming() if not reason %}
+    {%- set naming = assay._naming(d) if not reason %}
+    {%- set names = assay._dataset_names(naming, datasets | map(attribute='node.unique_id') | list) if naming %}
     {%- for dataset in datasets %}
-        {%- set name = naming.names[dataset.node.unique_id] if naming else assay._spellings(dataset.node)[0] %}
+        {%- set name = names[dataset.node.unique_id] if naming else assay._spellings(dataset.node)[0] %}
         {%- if selects_all or assay._is_selected(name) %}
-            {%- do selected.append(dict(dataset, name=name, settings=assay._settings(name, dataset.node, arguments, scans_by_dataset))) %}
+            {%- do selected.append(dict(dataset, name=name, ancestors=assay._ancestors(dataset.node.unique_id), settings=assay._settings(name, dataset.node, arguments, scans_by_dataset))) %}
         {%- endif %}
     {%- endfor %}
 
@@ -90,7 +91,7 @@
         {%- for dataset in selected if dataset.settings.previous_names %}
             {%- do dataset.settings.update(previous_names=assay._own_previous_names(naming, dataset)) %}
         {%- endfor %}
-        {%- set run = assay._run(d, selected) %}
+        {%- set run = assay._run(d, naming, selected) %}
         {%- for dataset in selected %}
             {%- do assay._refuse_other_table(naming, dataset) if run.may_read or run.is_validating %}
             {%- set plan = assay._plan(d, run, dataset) %}
@@ -110,10 +111,10 @@
   Data: what the scans of one model share. `horizon` is the time after which a row lies in the future: on the real
   clock it allows for rows that land while the scan starts. 
 #}
-{% macro _run(d, datasets) %}
+{% macro _run(d, naming, datasets) %}
     {%- set clock = assay._utc_clock() %}
     {%- set as_of = assay._time_var('assay_as_of') %}
-    {%- set history = assay._history_table() %}
+    {%- set history = naming.history %}
     {%- do return({
         'now': as_of.time if as_of else clock,
         'horizon': as_of.time if as_of else clock + modules.datetime.timedelta(minutes=5),
@@ -122,8 +123,8 @@
         'is_validating': assay._is_validating(),
         'history': history,
         'states': assay._last_states(d, history, datasets),
-        'privacy': assay._known_privacy(d, history, datasets),
-        'children': assay._once('children', assay._children),
+        'privacy': assay._known_privacy(d, naming, datasets),
+        'children': assay._children(),
     }) %}
 {% endmacro %}
 

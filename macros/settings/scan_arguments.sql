@@ -16,7 +16,7 @@
 #}
 {% macro _scans_by_dataset(ids) %}
     {%- set found = {} %}
-    {%- for scan in assay._once('scans', assay._scans_with_arguments) %}
+    {%- for scan in assay._scans_with_arguments() %}
         {%- set is_source = scan['config']['meta']['assay_scan']['scanned'] is string %}
         {%- set reached = ids | select('in', graph.sources if is_source else scan['depends_on']['nodes']) | list %}
         {%- if reached %} {%- do assay._add_scan(found, scan, reached) %} {%- endif %}
@@ -26,7 +26,7 @@
 
 {# Data: the scan models that have published arguments. #}
 {% macro _scans_with_arguments() %}
-    {%- do return(graph.nodes.values() | selectattr('resource_type', 'eq', 'model') | selectattr('config.meta.assay_scan') | list) %}
+    {%- do return(assay._nodes_matching('model[.]') | selectattr('config.meta.assay_scan') | list) %}
 {% endmacro %}
 
 {# Adds a scan model to `found`, under each of the `reached` ids that it may scan. #}

@@ -88,14 +88,14 @@ class Manifest:
 
 
 def plain_name(node: Node) -> str:
-    """The name that `ref` or `source` knows it by. History may hold it under another: see macros/scan/names.sql."""
+    """The name that `ref` or `source` knows it by. History may hold it under another: see macros/naming/names.sql."""
     if node["resource_type"] == "source":
         return f"{node['source_name']}.{node['name']}"
     return f"{node['name']}.v{node['version']}" if is_pinned(node) else str(node["name"])
 
 
 def spellings(node: Node) -> list[str]:
-    """The ways to write its name, as in macros/scan/spellings.sql."""
+    """The ways to write its name, as in macros/naming/spellings.sql."""
     plain, package = plain_name(node), node["package_name"]
     numbered = plain if node.get("version") is None else f"{node['name']}.v{node['version']}"
     return [plain, numbered, f"{package}.{plain}", f"{package}.{numbered}", node["unique_id"]]

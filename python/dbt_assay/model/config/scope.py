@@ -29,7 +29,7 @@ def unversioned(dataset: str) -> str:
 
 
 def covers_dataset(dataset: str, globs: Collection[str]) -> bool:
-    """As in dbt, a model's name covers its versions. `_covers` in macros/scan/spellings.sql is the package's."""
+    """As in dbt, a model's name covers its versions. `_covers` in macros/naming/spellings.sql is the package's."""
     return matches(dataset, globs) or matches(unversioned(dataset), globs)
 
 

@@ -15,7 +15,7 @@ from dbt_assay.model.periods import period_ends
 from dbt_assay.store.dialect import Dialect
 from dbt_assay.store.retention.edits import among, any_of, none_of
 
-# How long `_labels` of macros/scan/rows.sql looks back.
+# How long `_labels` of macros/scan/labels.sql looks back.
 LABELS_READ_FOR = timedelta(days=90)
 # A period's row count, from which `settle` is learned and late rows are told. It goes only with its scan.
 _PERIOD_COUNT = (

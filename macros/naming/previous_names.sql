@@ -3,7 +3,7 @@
   stays there while that one is scanned, or is another version. Stops at a name that is still in use.
 #}
 {% macro _own_previous_names(naming, dataset) %}
-    {%- set listed, versions = dataset.settings.previous_names, assay._other_versions(dataset.node) %}
+    {%- set listed, versions = dataset.settings.previous_names, assay._other_versions(naming, dataset.node) %}
     {%- set own = [] %}
     {%- for name in listed if name != dataset.name %}
         {%- set taker = naming.renames.get(name) %}
@@ -43,10 +43,10 @@
 {% endmacro %}
 
 {# Data: the ids of a model's other versions. #}
-{% macro _other_versions(node) %}
+{% macro _other_versions(naming, node) %}
     {%- if node.get('version') is none %} {%- do return([]) %} {%- endif %}
     {%- set ids = [] %}
-    {%- for other in assay._dataset_nodes() | selectattr('name', 'eq', node.name) if 'version' in other %}
+    {%- for other in naming.dataset_nodes | selectattr('name', 'eq', node.name) if 'version' in other %}
         {%- do ids.append(other.unique_id) if other.package_name == node.package_name %}
     {%- endfor %}
     {%- do return(ids | reject('eq', node.unique_id) | list) %}

@@ -86,16 +86,11 @@
         {%- if other is sameas last or other.is_recent and assay._is_same_relation(other.relation, last.relation) %}
             {%- do assay._fail(
                 name,
-                'target ' ~ target.name ~ ' reads ' ~ relation ~ ', but the history in ' ~ assay._history_table()
+                'target ' ~ target.name ~ ' reads ' ~ relation ~ ', but the history in ' ~ naming.history
                 ~ ' is of ' ~ other.relation ~ ', which target ' ~ other.target_name ~ ' scanned. Give each target a '
                 ~ 'schema of its own in profiles.yml, or list only one in the var assay_targets. If it is the same '
                 ~ "table and has moved, scan once with --vars '" ~ tojson({'assay_moved': [name]}) ~ "'."
             ) %}
         {%- endif %}
     {%- endfor %}
-{% endmacro %}
-
-{# Data: whether two rendered relations are one, however each is quoted. #}
-{% macro _is_same_relation(one, other) %}
-    {%- do return(modules.re.sub('["`]', '', one | lower) == modules.re.sub('["`]', '', other | lower)) %}
 {% endmacro %}
