@@ -115,6 +115,7 @@ def test_a_failed_channel_holds_up_no_other_and_is_retried(
     failed, sent = desk.check(alert())
     assert (failed.status, sent.status) == ("failed", "sent")
     assert "LATE_URL" in str(failed.reason)
+    assert desk.state.receipts == {}
     assert CheckResult([], [], [], [], notifications=[failed, sent]).exit_code("never") == 2
     monkeypatch.setenv("LATE_URL", server.url)
     server.script.append(Reply(403))

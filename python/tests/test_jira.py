@@ -118,6 +118,13 @@ def test_a_refusal_is_retried_at_the_next_check_and_a_429_at_once(site: Site, se
     assert (statuses(desk), len(site.issues)) == (["sent", "sent"], 2)
 
 
+def test_another_target_describes_the_ticket_and_makes_none(server: HttpServer) -> None:
+    desk = replace(desk_of(server), target="dev")
+    (withheld,) = desk.check(alert())
+    assert (withheld.status, withheld.summary) == ("withheld", "a ticket for incident ia in orders")
+    assert not server.requests and not desk.state.tickets
+
+
 def test_two_channels_make_one_ticket_and_a_flood_takes_turns(site: Site, server: HttpServer) -> None:
     desk = desk_of(server)
     desk.settings["channels"]["other"] = desk.settings["channels"]["jira"]

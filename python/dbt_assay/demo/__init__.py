@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
@@ -22,7 +23,7 @@ from dbt_assay.project import Project
 _HERE = Path(__file__).parent
 _TARGET = "demo"
 _DATABASE = "demo.duckdb"
-# The project's own vars stand a day later, with the faults planted.
+# These vars are for the first, clean scan. The project's own set the clock a day later and plant the faults.
 _DAY_BEFORE = {"assay_as_of": "2013-05-15T10:00:00Z", "plant_faults": False}
 
 STORY = """\
@@ -52,24 +53,25 @@ def run_demo(folder: Path, progress: Progress = lambda step: None) -> Demo:
     installed = run_dbt(["deps"], Invocation.resolve(directory, directory, _TARGET, None), None, progress)
     _require_success(installed.errors)
 
-    def project(stage: str, dbt_vars: dict[str, Any]) -> Project:
+    def start_stage(stage: str, dbt_vars: dict[str, Any]) -> Project:
         progress(stage)
-        # In a log, a line for each stage says enough.
+        # A terminal shows each step in place, while a log gets only one line for each stage.
         steps = (lambda step: progress(f"{stage}: {step}")) if sys.stderr.isatty() else None
         return Project(
             directory, profiles_dir=directory, target=_TARGET, vars=dbt_vars, progress=steps, in_process=True
         )
 
-    _require_success(project("Scanning ten clean weeks", _DAY_BEFORE).run().scan.errors)
-    today = project("Planting faults, scanning and checking", {})
+    day_before = start_stage("Scanning ten clean weeks", _DAY_BEFORE)
+    _require_success(day_before.run().scan.errors)
+    today = start_stage("Planting faults, scanning and checking", {})
     result = today.run()
     _require_success(result.scan.errors)
-    story = f"{STORY}\n\n{_quarantine(directory)}"
+    story = f"{STORY}\n\n{_describe_quarantine(directory)}"
     return Demo(directory, story, today.health(), result.check, today.report(), _suggestions(directory))
 
 
-def _quarantine(directory: Path) -> str:
-    """What became of the rows of `flights`, as the two models that part it hold them."""
+def _describe_quarantine(directory: Path) -> str:
+    """Says how the rows of `flights` were split between the valid and the quarantined model."""
     with duckdb.connect(directory / _DATABASE, read_only=True) as database:
         [(valid,)] = database.sql("select count(*) from valid_flights").fetchall()
         broken = database.sql(
@@ -103,7 +105,7 @@ def _write_project(directory: Path) -> None:
     (directory / ".gitignore").write_text("# The demo is disposable.\n*\n", encoding="utf-8")
 
 
-def _require_success(errors: tuple[str, ...] | list[str]) -> None:
+def _require_success(errors: Sequence[str]) -> None:
     if errors:
         raise AssayError("\n".join(["The demo's dbt run failed.", *errors]))
 
@@ -114,22 +116,27 @@ def _suggestions(directory: Path) -> list[tuple[str, str]]:
         setup.append(f'export PATH={shlex.quote(str(own_script("assay").parent))}:"$PATH"')
     if directory != Path.cwd():
         setup.append(f"cd {shlex.quote(os.path.relpath(directory))}")
-    points_elsewhere = any(map(dbt_env, ("PROJECT_DIR", "PROFILES_DIR", "TARGET")))
-    flags = f" --project-dir . --profiles-dir . --target {_TARGET}" if points_elsewhere else ""
+    # dbt's environment variables could send the suggested commands to another project.
+    env_points_elsewhere = any(map(dbt_env, ("PROJECT_DIR", "PROFILES_DIR", "TARGET")))
+    flags = f" --project-dir . --profiles-dir . --target {_TARGET}" if env_points_elsewhere else ""
     return [
         *((command, "") for command in setup),
         ("cat models/schema.yml models/monitoring/scan_flights.sql", "All the set-up there is:"),
         ("cat models/valid_flights.sql models/quarantined_flights.sql", ""),
         (f"assay alerts --select flights --json{flags}", "The alerts, for a script:"),
-        (f"assay run --vars '{{plant_faults: false}}'{flags}", "Mend the data, and see the alerts resolve themselves:"),
+        (f"assay run --vars '{{plant_faults: false}}'{flags}", "Fix the data, and see the alerts resolve themselves:"),
         (f"assay health{flags}", ""),
     ]
 
 
 def _shell_finds_our_commands() -> bool:
-    """A wrapper may have put a virtual environment on PATH for this process alone, so that counts only if active."""
-    found = shutil.which("assay")
-    if found is None or Path(found).resolve() != own_script("assay").resolve() or project_dbt():
+    """Returns whether the user's shell would run this `assay` and its dbt.
+
+    A wrapper script may have put a virtual environment on PATH for this process alone, so one counts only if the
+    user has activated it.
+    """
+    on_path, ours = shutil.which("assay"), own_script("assay")
+    if on_path is None or Path(on_path).resolve() != ours.resolve() or project_dbt():
         return False
-    in_virtual_environment = sys.prefix != sys.base_prefix and Path(found).parent == own_script("assay").parent
+    in_virtual_environment = sys.prefix != sys.base_prefix and Path(on_path).parent == ours.parent
     return not in_virtual_environment or os.environ.get("VIRTUAL_ENV") == sys.prefix

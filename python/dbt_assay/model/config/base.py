@@ -8,14 +8,14 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, WithJsonSchema, model_validator
 
-PRODUCTION = ("prod", "production")  # The targets that reach the outside unless others are named.
-_DURATION = r"^(0|(\d+(?:\.\d+)?) ?(s|m|min|h|d|w))$"
-_SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
-_LONGEST = timedelta(days=36500)
+PRODUCTION = ("prod", "production")  # By default, only these dbt targets notify and export.
+_DURATION_PATTERN = r"^(0|(\d+(?:\.\d+)?) ?(s|m|min|h|d|w))$"
+_SECONDS_PER_UNIT = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
+_MAX_DURATION = timedelta(days=36500)
 
 
 class KeyProblem(ValueError):
-    """A fault that lies at a key below the value being validated, or at a path of keys."""
+    """A validator raises this to blame one key, or a path of keys, inside the value that it was given."""
 
     def __init__(self, key: str | tuple[str | int, ...], problem: str) -> None:
         super().__init__(problem)
@@ -23,6 +23,7 @@ class KeyProblem(ValueError):
 
 
 def hint(name: str, valid: Collection[str]) -> str:
+    """Returns a sentence that suggests the nearest valid name, or lists them all if none is near."""
     nearest = get_close_matches(name.lower(), valid, n=1) or get_close_matches(name.upper(), valid, n=1)
     return f'Did you mean "{nearest[0]}"?' if nearest else f"Use one of {', '.join(valid)}."
 
@@ -34,44 +35,48 @@ class Section(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, given: Any) -> Any:
-        """A key with no value is as good as absent."""
+    def _normalise_keys(cls, given: Any) -> Any:
+        """Refuses an unknown key, drops a key with no value, and puts each choice in lower case."""
         if not isinstance(given, dict):
             return given
-        valid = [field.alias or name for name, field in cls.model_fields.items()]
-        for key in given:
-            if key not in valid:
-                raise KeyProblem(key, f'unknown key "{key}". {hint(key, valid)}')
-        words = {field.alias or name for name, field in cls.model_fields.items() if _is_choice(field.annotation)}
-        return {
-            key: value.lower() if key in words and isinstance(value, str) else value
-            for key, value in given.items()
-            if value is not None
-        }
+        fields = {field.alias or name: field for name, field in cls.model_fields.items()}
+        normalised = {}
+        for key, value in given.items():
+            if key not in fields:
+                raise KeyProblem(key, f'unknown key "{key}". {hint(key, fields)}')
+            if isinstance(value, str) and _is_choice(fields[key].annotation):
+                value = value.lower()
+            if value is not None:
+                normalised[key] = value
+        return normalised
 
 
 def _is_choice(annotation: Any) -> bool:
-    """Whether it is one of some words, which may be written in any case."""
+    """A choice is a `Literal`, or a union that has one."""
     return any(get_origin(each) is Literal for each in (annotation, *get_args(annotation)))
 
 
 def as_list(given: Any) -> Any:
+    """Lets a user write one item in place of a list of one."""
     return [given] if isinstance(given, str | dict) else given
 
 
-def _duration(given: Any) -> timedelta:
+def _parse_duration(given: Any) -> timedelta:
     if isinstance(given, timedelta):
         return given
-    match = re.match(_DURATION, str(given))
+    match = re.match(_DURATION_PATTERN, str(given))
     if not match:
         raise ValueError(f'"{given}" is not a duration. Write a number and a unit, such as 30m, 6h, 2d or 1w.')
-    seconds = float(match[2]) * _SECONDS[match[3]] if match[2] else 0
-    if seconds > _LONGEST.total_seconds():
-        raise ValueError(f'"{given}" is too long. The limit is {_LONGEST.days}d.')
+    _, number, unit = match.groups()
+    seconds = float(number) * _SECONDS_PER_UNIT[unit] if unit else 0
+    if seconds > _MAX_DURATION.total_seconds():
+        raise ValueError(f'"{given}" is too long. The limit is {_MAX_DURATION.days}d.')
     return timedelta(seconds=seconds)
 
 
 Texts = Annotated[tuple[str, ...], BeforeValidator(as_list, json_schema_input_type=str | list[str])]
 Duration = Annotated[
-    timedelta, BeforeValidator(_duration), WithJsonSchema({"type": ["string", "integer"], "pattern": _DURATION})
+    timedelta,
+    BeforeValidator(_parse_duration),
+    WithJsonSchema({"type": ["string", "integer"], "pattern": _DURATION_PATTERN}),
 ]

@@ -10,14 +10,14 @@ from dbt_assay.model.config.base import KeyProblem, as_list, hint
 from dbt_assay.model.config.scope import DatasetScope
 
 
-def _day(given: Any) -> date:
+def _parse_day(given: Any) -> date:
     try:
         return date.fromisoformat(str(given))
     except ValueError:
         raise ValueError(f'"{given}" is not a date. Write it as 2024-11-29.') from None
 
 
-Day = Annotated[date, BeforeValidator(_day)]
+Day = Annotated[date, BeforeValidator(_parse_day)]
 
 
 class Holidays(DatasetScope):
@@ -29,7 +29,7 @@ class Holidays(DatasetScope):
     days_after: int = Field(default=0, ge=0, le=30)
 
     @model_validator(mode="after")
-    def _exists(self) -> Self:
+    def _check_place(self) -> Self:
         import holidays
 
         try:
@@ -45,9 +45,11 @@ class Holidays(DatasetScope):
     def days(self, years: Collection[int]) -> set[date]:
         import holidays
 
-        around = {year + step for year in years for step in (-1, 0, 1)}
-        calendar = holidays.country_holidays(self.country, subdiv=self.subdivision, years=around)
-        return {day + timedelta(step) for day in calendar for step in range(-self.days_before, self.days_after + 1)}
+        # The days around a holiday can fall in the year before or after it.
+        padded_years = {year + offset for year in years for offset in (-1, 0, 1)}
+        calendar = holidays.country_holidays(self.country, subdiv=self.subdivision, years=padded_years)
+        offsets = range(-self.days_before, self.days_after + 1)
+        return {day + timedelta(days=offset) for day in calendar for offset in offsets}
 
 
 class Event(DatasetScope):
@@ -58,7 +60,7 @@ class Event(DatasetScope):
     last: Day | None = Field(default=None, alias="to", description="Default: the first day.")
 
     @model_validator(mode="after")
-    def _is_ordered(self) -> Self:
+    def _check_order(self) -> Self:
         if self.last and self.last < self.first:
             raise KeyProblem("to", f"{self.last} is before the first day, {self.first}.")
         return self
@@ -66,16 +68,18 @@ class Event(DatasetScope):
     def days(self, years: Collection[int]) -> set[date]:
         first = max(self.first, date(min(years), 1, 1))
         last = min(self.last or self.first, date(max(years), 12, 31))
-        return {first + timedelta(step) for step in range((last - first).days + 1)}
+        return {first + timedelta(days=offset) for offset in range((last - first).days + 1)}
 
 
-def _calendars(given: Any) -> Any:
+def _expand_country_codes(given: Any) -> Any:
+    """`US` is short for `{country: US}`."""
     entries = as_list(given)
-    return (
-        [{"country": one} if isinstance(one, str) else one for one in entries] if isinstance(entries, list) else given
-    )
+    if not isinstance(entries, list):
+        return given
+    return [{"country": entry} if isinstance(entry, str) else entry for entry in entries]
 
 
 Calendars = Annotated[
-    tuple[Holidays, ...], BeforeValidator(_calendars, json_schema_input_type=str | Holidays | list[str | Holidays])
+    tuple[Holidays, ...],
+    BeforeValidator(_expand_country_codes, json_schema_input_type=str | Holidays | list[str | Holidays]),
 ]

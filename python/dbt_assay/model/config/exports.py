@@ -16,7 +16,7 @@ class Export(Section):
     targets: Texts = Field(default=PRODUCTION, description="The dbt targets that write there.")
 
     def why_withheld(self, target: str) -> str | None:
-        """Why nothing is written on this target; None if it exports."""
+        """Says why nothing is written on this target. Returns None if the target exports."""
         if target in self.targets:
             return None
         return f'the target "{target}" is not in the export\'s targets: {", ".join(self.targets) or "none"}'

@@ -12,7 +12,9 @@ from dbt_assay.model.config.root import Config
 from dbt_assay.model.errors import AssayError
 
 FILE_NAME = "assay.yml"
-_NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
+_NULL_TAG = "tag:yaml.org,2002:null"
+_MERGE_TAG = "tag:yaml.org,2002:merge"
+# Plainer words for pydantic's errors, by their type.
 _PROBLEMS = {
     "missing": "this key is required.",
     "model_type": "expected keys with values.",
@@ -24,19 +26,20 @@ _PROBLEMS = {
     "int_parsing": "expected a whole number.",
 }
 
-Place = tuple[str | int, ...]
+KeyPath = tuple[str | int, ...]  # Keys and list indexes from the top of the file, such as ("routes", 0, "channels").
 
 
 def parse(content: bytes | str) -> Config:
-    lines: dict[Place, int] = {(): 1}
+    lines: dict[KeyPath, int] = {(): 1}
     try:
         root = yaml.compose(content, yaml.SafeLoader)
-        given = _plain(root, (), lines) if root else None
+        given = _to_python(root, (), lines) if root else None
         return Config.model_validate({} if given is None else given)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        advice = " Quote a glob that starts with *." if "alias" in (error.context or "") + str(error.problem) else ""
-        # Not chained: the parser's error quotes the line, which may hold a secret.
+        is_about_alias = "alias" in f"{error.context} {error.problem}"
+        advice = " Quote a glob that starts with *." if is_about_alias else ""
+        # The parser's error is not chained, because it quotes the line, which may hold a secret.
         raise AssayError(f"{FILE_NAME}{line}: not valid YAML: {error.problem}.{advice}") from None
     except yaml.YAMLError as error:
         raise AssayError(f"{FILE_NAME}: cannot be read as text. Save it as UTF-8. ({error})") from error
@@ -46,44 +49,49 @@ def parse(content: bytes | str) -> Config:
         raise AssayError("\n".join(_explain(details, lines) for details in error.errors())) from error
 
 
-def _plain(node: yaml.Node, place: Place, lines: dict[Place, int]) -> Any:
-    """The node as dicts, lists, text and None. Notes the line of each key and item in `lines`."""
+def _to_python(node: yaml.Node, path: KeyPath, lines: dict[KeyPath, int]) -> Any:
+    """Converts the node to dicts, lists, text and None, and notes the line of each key and item in `lines`."""
     if isinstance(node, yaml.ScalarNode):
-        return None if node.tag == _NULL else node.value
+        return None if node.tag == _NULL_TAG else node.value
     if isinstance(node, yaml.SequenceNode):
-        lines |= {(*place, index): item.start_mark.line + 1 for index, item in enumerate(node.value)}
-        return [_plain(item, (*place, index), lines) for index, item in enumerate(node.value)]
-    merged: dict[str, Any] = {}
+        lines |= {(*path, index): item.start_mark.line + 1 for index, item in enumerate(node.value)}
+        return [_to_python(item, (*path, index), lines) for index, item in enumerate(node.value)]
+    merged: dict[str, Any] = {}  # The keys that `<<` brings in. The mapping's own keys replace them.
     own: dict[str, Any] = {}
     for key, value in node.value:
         line = key.start_mark.line + 1
-        if key.tag == _MERGE and isinstance(value, yaml.MappingNode):
-            merged |= _plain(value, place, lines)
+        if key.tag == _MERGE_TAG and isinstance(value, yaml.MappingNode):
+            merged |= _to_python(value, path, lines)
         elif not isinstance(key, yaml.ScalarNode):
-            raise AssayError(_located(place, line, "a key must be text. This file is not a Jinja template."))
+            raise AssayError(_locate(path, line, "a key must be text. This file is not a Jinja template."))
         elif key.value in own:
-            first = lines[(*place, key.value)]
-            raise AssayError(_located((*place, key.value), line, f"this key is also on line {first}. Keep one."))
+            first_line = lines[(*path, key.value)]
+            raise AssayError(_locate((*path, key.value), line, f"this key is also on line {first_line}. Keep one."))
         else:
-            lines[(*place, key.value)] = line
-            own[key.value] = _plain(value, (*place, key.value), lines)
+            lines[(*path, key.value)] = line
+            own[key.value] = _to_python(value, (*path, key.value), lines)
     return merged | own
 
 
-def _explain(details: ErrorDetails, lines: dict[Place, int]) -> str:
-    place, context = details["loc"], details.get("ctx", {})
+def _explain(details: ErrorDetails, lines: dict[KeyPath, int]) -> str:
+    path, context = details["loc"], details.get("ctx", {})
     if "error" in context:
         problem = str(context["error"])
-        place += context["error"].path if isinstance(context["error"], KeyProblem) else ()
+        if isinstance(context["error"], KeyProblem):
+            path += context["error"].path
     elif details["type"] == "literal_error":
         choices = re.findall(r"'(\w+)'", context["expected"])
         problem = f'unknown value "{details["input"]}". {hint(str(details["input"]), choices)}'
     else:
         problem = _PROBLEMS.get(details["type"], details["msg"].replace("Input should", "must") + ".")
-    line = next(lines[place[:length]] for length in range(len(place), -1, -1) if place[:length] in lines)
-    return _located(place, line, problem)
+    # A missing key has no line of its own, so the nearest key above it gives one.
+    nearest = path
+    while nearest not in lines:
+        nearest = nearest[:-1]
+    return _locate(path, lines[nearest], problem)
 
 
-def _located(place: Place, line: int, problem: str) -> str:
-    path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place).removeprefix(".")
-    return f"{FILE_NAME}, line {line}: {f'{path}: ' if path else ''}{problem}"
+def _locate(path: KeyPath, line: int, problem: str) -> str:
+    dotted = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path).removeprefix(".")
+    where = f"line {line}: {dotted}" if dotted else f"line {line}"
+    return f"{FILE_NAME}, {where}: {problem}"

@@ -19,7 +19,7 @@ class ScanSchedule(Section):
     select: Texts = Field(default=(), description="Names or * globs, as for --select. Default: every dataset.")
 
     @model_validator(mode="after")
-    def _can_run(self) -> Self:
+    def _check_can_run(self) -> Self:
         from croniter import CroniterError, croniter
 
         try:
@@ -39,7 +39,10 @@ class ScanSchedule(Section):
         return self
 
     def next_tick(self, after: datetime) -> datetime:
-        """By the zone's wall clock: a time that a change of clocks repeats comes once, and one that it skips, late."""
+        """Returns the next time that the schedule is due, by the wall clock of its zone.
+
+        When the clocks change, a time that is repeated is due only once, and a time that is skipped is due late.
+        """
         from croniter import croniter
 
         zone = ZoneInfo(self.timezone)

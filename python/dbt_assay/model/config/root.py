@@ -1,23 +1,26 @@
 """The whole of `assay.yml`. `python -m dbt_assay.model.config` prints its JSON Schema."""
 
 from collections.abc import Collection, Mapping
-from datetime import date
+from datetime import date, timedelta
 from typing import Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
-from dbt_assay.model.config.base import PRODUCTION, KeyProblem, Texts, hint
+from dbt_assay.model.config.base import PRODUCTION, KeyProblem, Section, Texts, hint
 from dbt_assay.model.config.calendar import Calendars, Event, Holidays
 from dbt_assay.model.config.channels import Channel
 from dbt_assay.model.config.exports import Export
 from dbt_assay.model.config.jobs import JobWebhook, ScanSchedule
 from dbt_assay.model.config.policies import BUILT_IN, Policies, Policy
-from dbt_assay.model.config.projects import ProjectLabel
 from dbt_assay.model.config.routes import Route
 from dbt_assay.model.config.scope import Subject, covers_dataset, matches
 from dbt_assay.model.config.timing import Timing
 
-_DEFAULTS = {name: Policy(enabled=is_on) for name, is_on in BUILT_IN.items()}
+_DEFAULT_POLICIES = {name: Policy(enabled=is_on) for name, is_on in BUILT_IN.items()}
+
+
+class ProjectLabel(Section):
+    description: str = ""
 
 
 class Config(Timing):
@@ -39,56 +42,66 @@ class Config(Timing):
     _switches: Mapping[tuple[str, str], bool] = PrivateAttr(default={})
 
     @model_validator(mode="after")
-    def _names_are_known(self) -> Self:
-        named: dict[tuple[str, str | int], Texts] = {
-            **{("routes", index): route.channels for index, route in enumerate(self.routes)},
-            **{("policies", name): policy.channels for name, policy in self.policies.items()},
-        }
-        for place, names in named.items():
-            for name in names:
-                if name not in self.channels:
-                    advice = hint(name, self.channels) if self.channels else "Add it under `channels`."
-                    raise KeyProblem((*place, "channels"), f'unknown channel "{name}". {advice}')
-        policies = [*BUILT_IN, *self.policies]
+    def _check_references(self) -> Self:
         for index, route in enumerate(self.routes):
-            for glob in route.policies:
-                if not any(matches(policy, [glob]) for policy in policies):
-                    raise KeyProblem(("routes", index, "policies"), f'unknown policy "{glob}". {hint(glob, policies)}')
+            self._require_channels(("routes", index, "channels"), route.channels)
+            self._require_policies(("routes", index, "policies"), route.policies)
+        for name, policy in self.policies.items():
+            self._require_channels(("policies", name, "channels"), policy.channels)
         return self
 
+    def _require_channels(self, path: tuple[str | int, ...], names: Texts) -> None:
+        for name in names:
+            if name not in self.channels:
+                advice = hint(name, self.channels) if self.channels else "Add it under `channels`."
+                raise KeyProblem(path, f'unknown channel "{name}". {advice}')
+
+    def _require_policies(self, path: tuple[str | int, ...], globs: Texts) -> None:
+        policies = [*BUILT_IN, *self.policies]
+        for glob in globs:
+            if not any(matches(policy, [glob]) for policy in policies):
+                raise KeyProblem(path, f'unknown policy "{glob}". {hint(glob, policies)}')
+
     def why_withheld(self, target: str) -> str | None:
-        """Why nothing is sent on this target; None if it notifies."""
+        """Says why nothing is sent on this target. Returns None if the target notifies."""
         if target in self.notify_targets:
             return None
         return f'the target "{target}" is not in notify_targets: {", ".join(self.notify_targets) or "none"}'
 
     def timing(self, dataset: str) -> Timing:
-        """Key by key: the dataset's own entry, else the last glob that matches, else the project's."""
+        """Each key comes from the dataset's own entry, or else the last glob that matches, or else the top level."""
         covering = (glob for glob in self.datasets if covers_dataset(dataset, [glob]))
-        globs = sorted(covering, key=lambda glob: (glob == dataset, "*" not in glob))
-        layers = [self, *(self.datasets[glob] for glob in globs)]
-        given = [(key, getattr(layer, key)) for layer in layers for key in Timing.model_fields]
-        return Timing.model_validate({key: value for key, value in given if value is not None})
+        least_specific_first = sorted(covering, key=lambda glob: (glob == dataset, "*" not in glob))
+        values: dict[str, timedelta] = {}
+        for layer in (self, *(self.datasets[glob] for glob in least_specific_first)):
+            values |= {key: value for key in Timing.model_fields if (value := getattr(layer, key)) is not None}
+        return Timing.model_validate(values)
 
     def with_switches(self, switches: Mapping[tuple[str, str], bool]) -> Self:
-        """A copy in which policies are on or off as given, by dataset and policy."""
+        """Returns a copy that obeys the switches, which turn a policy on or off for one dataset."""
         config = self.model_copy()
         config._switches = switches
         return config
 
     def policies_in_scope(self, subject: Subject) -> dict[str, Policy]:
-        """The policies whose scope holds the dataset, built-in ones included, whether on or off."""
-        return {name: policy for name, policy in (_DEFAULTS | self.policies).items() if policy.covers(subject)}
+        """Returns the policies whose scope holds the dataset, built-in ones included, whether they are on or off."""
+        return {name: policy for name, policy in (_DEFAULT_POLICIES | self.policies).items() if policy.covers(subject)}
 
     def policies_for(self, subject: Subject) -> dict[str, Policy]:
-        """Those in force."""
-        policies, switches = self.policies_in_scope(subject).items(), self._switches
-        return {name: policy for name, policy in policies if switches.get((subject.dataset, name), policy.enabled)}
+        """Returns the policies that are on for the dataset. A switch overrides a policy's `enabled`."""
+        switches = self._switches
+        return {
+            name: policy
+            for name, policy in self.policies_in_scope(subject).items()
+            if switches.get((subject.dataset, name), policy.enabled)
+        }
 
     def calendars_for(self, subject: Subject) -> list[Holidays | Event]:
         calendars: list[Holidays | Event] = [*self.holidays, *self.events]
         return [calendar for calendar in calendars if calendar.covers(subject)]
 
     def unusual_days(self, subject: Subject, years: Collection[int]) -> set[date]:
-        """The dataset's holidays and event days, at least those in these years."""
-        return {day for calendar in self.calendars_for(subject) if years for day in calendar.days(years)}
+        """Returns the dataset's holidays and event days in these years, and perhaps some outside them."""
+        if not years:
+            return set()
+        return {day for calendar in self.calendars_for(subject) for day in calendar.days(years)}

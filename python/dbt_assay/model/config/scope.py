@@ -1,4 +1,4 @@
-"""Which datasets a policy, holiday calendar or event applies to."""
+"""Which datasets a policy, route, holiday calendar or event applies to."""
 
 import re
 from collections.abc import Collection
@@ -11,7 +11,7 @@ from dbt_assay.model.config.base import Section, Texts
 
 @dataclass(frozen=True)
 class Subject:
-    """A dataset, as far as scopes can tell it from another."""
+    """The facts about a dataset that a scope can select it by."""
 
     dataset: str
     project: str | None = None
@@ -24,12 +24,12 @@ def matches(name: str, globs: Collection[str]) -> bool:
 
 
 def unversioned(dataset: str) -> str:
-    """`orders` for `orders.v2`."""
+    """Strips a model's version, so that `orders.v2` becomes `orders`."""
     return re.sub(r"\.v[0-9][0-9.]*\Z", "", dataset)
 
 
 def covers_dataset(dataset: str, globs: Collection[str]) -> bool:
-    """As in dbt, a model's name covers its versions. `_covers` in macros/naming/spellings.sql is the package's."""
+    """As in dbt, a model's name covers its versions. macros/naming/spellings.sql applies the same rule."""
     return matches(dataset, globs) or matches(unversioned(dataset), globs)
 
 

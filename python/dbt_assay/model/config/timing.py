@@ -6,7 +6,7 @@ from pydantic import Field, field_validator
 
 from dbt_assay.model.config.base import Duration, Section
 
-RETENTION = timedelta(days=400)
+RETENTION = timedelta(days=400)  # The default.
 
 
 class Timing(Section):
@@ -22,8 +22,8 @@ class Timing(Section):
 
     @field_validator("retention")
     @classmethod
-    def _is_a_day_or_more(cls, retention: timedelta | None) -> timedelta | None:
-        """`6m` is more likely meant as months, and `0` as for ever, than as leave to delete everything."""
+    def _check_retention(cls, retention: timedelta | None) -> timedelta | None:
+        """A user who writes `6m` or `0` probably means six months or for ever, and would lose all history."""
         if retention is not None and retention < timedelta(days=1):
             raise ValueError("the least is 1d. Write days or weeks, such as 400d; `m` is minutes.")
         return retention

@@ -1,1 +1,5 @@
-"""The pages: what they show (`content`, `summary`, `dataset`), and the document that shows it."""
+"""The web pages, which the offline report and the server share.
+
+`content` reads the warehouse, `summary` and `dataset` shape that into the pages' JSON, and `document` puts the
+scripts of `static/` into one HTML file.
+"""

@@ -1,4 +1,4 @@
-"""The function that writes the report."""
+"""`assay report`."""
 
 from pathlib import Path
 
@@ -11,22 +11,26 @@ FILE_NAME = "assay_report.html"
 
 
 def report(context: Context, select: Selection = (), *, output: StrPath | None = None) -> Path:
+    # These are imported here to keep them out of the start-up of every other command.
     from dbt_assay.services.report.content import read_content
     from dbt_assay.services.report.dataset import dataset_page
     from dbt_assay.services.report.document import report_document
     from dbt_assay.services.report.summary import summary
 
-    settings = context.config()
+    config = context.config()
     path = _report_path(context, output)
     with context.open(select) as (warehouse, project_state):
         context.progress("Reading history")
-        content = read_content(warehouse, project_state, settings)
+        content = read_content(warehouse, project_state, config)
     context.progress("Writing the report")
-    start = summary(content)
-    text = report_document(start, (dataset_page(content, row["dataset"]) for row in start["datasets"]))
+    summary_data = summary(content)
+    dataset_pages = (dataset_page(content, row["dataset"]) for row in summary_data["datasets"])
+    html = report_document(summary_data, dataset_pages)
+
+    # The file is renamed into place, so that a reader never finds half a report.
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.draft")
-    draft.write_text(text, encoding="utf-8", newline="\n")
+    draft.write_text(html, encoding="utf-8", newline="\n")
     return draft.replace(path)
 
 

@@ -22,6 +22,7 @@ def dataset_page(content: Content, name: str) -> dict[str, Any]:
     for start, end in overrides.excluded_times:
         is_excluded |= observations["observed_at"].between(start, end, inclusive="left")
     since = content.whole_since.get(name)
+    # An observation is whole if the page has all of its figures.
     is_whole = since is None or observations["is_latest"] | (observations["observed_at"] >= since)
     observations = observations.assign(key=observation_keys(observations), is_excluded=is_excluded, is_whole=is_whole)
     return {
@@ -48,44 +49,63 @@ def dataset_page(content: Content, name: str) -> dict[str, Any]:
 
 
 def is_diff_count(figures: pd.DataFrame) -> NDArray[np.bool_]:
-    """Which rows are the counts of a diff. They belong to no observation, and name its source as their dimension."""
-    return figures["metric"].isin([name for name in figures["metric"].unique() if name.startswith("diff_")]).to_numpy()
+    """Marks the rows that are a diff's counts. They belong to no observation, and their dimension is its source."""
+    diff_metrics = [metric for metric in figures["metric"].unique() if metric.startswith("diff_")]
+    return figures["metric"].isin(diff_metrics).to_numpy()
 
 
 def observation_keys(rows: pd.DataFrame) -> "pd.Series[str]":
-    """A name for each row's observation. A period and a scan may share a time."""
+    """Names each row's observation by its period and time, since a period and a scan may have the same time."""
     times: pd.Series[str] = rows["observed_at"].dt.strftime("%Y-%m-%dT%H:%M:%S.%fZ")
     return rows["period"].fillna("scan").astype(str).str.cat(times.astype(str), sep="@")
 
 
 def packed_series(figures: pd.DataFrame, keys: "pd.Series[str]") -> list[list[Any]]:
-    """Each as its segment, column, metric, dimension, whether estimated, first position in `keys`, and values."""
-    times = figures[["period", "observed_at"]]
-    numbers = times.groupby(list(times), dropna=False, sort=False).ngroup().to_numpy()
-    positions = pd.Index(keys).get_indexer(pd.Index(observation_keys(times.drop_duplicates())))[numbers]
+    """Packs each series as `[segment, column, metric, dimension, is_estimate, first_position, values]`.
+
+    `values` has one item for each observation in `keys` from `first_position` on, with None in the gaps.
+    """
+    positions = _positions_in(keys, figures)
     is_kept = (positions >= 0) & ~is_diff_count(figures)
     figures, positions = figures[is_kept], positions[is_kept]
-    rows = figures.groupby(_SERIES, dropna=False, sort=False).ngroup().to_numpy()
-    names = figures[_SERIES].drop_duplicates().to_numpy().tolist()
-    values = figures["value"].to_numpy()
+    values = _compact_values(figures["value"].to_numpy())
+
+    # Sort the rows by series and position, so that each series is one slice of `order`.
+    series_numbers = figures.groupby(_SERIES, dropna=False, sort=False).ngroup().to_numpy()
+    series_names = figures[_SERIES].drop_duplicates().to_numpy().tolist()
+    order = np.lexsort((positions, series_numbers))
+    bounds = np.searchsorted(series_numbers[order], np.arange(len(series_names) + 1))
+    has_estimate = np.bincount(series_numbers, figures["is_estimate"].to_numpy(), len(series_names)) > 0
+
+    packed = []
+    for number, name in enumerate(series_names):
+        rows = order[bounds[number] : bounds[number + 1]]
+        first, last = positions[rows[0]], positions[rows[-1]]
+        points = np.full(last - first + 1, None)
+        points[positions[rows] - first] = values[rows]
+        packed.append([*name, bool(has_estimate[number]), int(first), points.tolist()])
+    return packed
+
+
+def _positions_in(keys: "pd.Series[str]", figures: pd.DataFrame) -> NDArray[np.intp]:
+    """Finds each row's observation in `keys`, or gives -1. Making a key is slow, so each distinct one is made once."""
+    times = figures[["period", "observed_at"]]
+    time_numbers = times.groupby(list(times), dropna=False, sort=False).ngroup().to_numpy()
+    distinct_keys = observation_keys(times.drop_duplicates())
+    positions: NDArray[np.intp] = pd.Index(keys).get_indexer(pd.Index(distinct_keys))[time_numbers]
+    return positions
+
+
+def _compact_values(values: NDArray[np.float64]) -> NDArray[np.object_]:
+    """Rounds values of ordinary size, which shortens the JSON, and puts None for those that are not finite."""
+    is_ordinary = (abs(values) >= 1) & (abs(values) < 1e9)
     with np.errstate(over="ignore"):
-        values = np.where((abs(values) >= 1) & (abs(values) < 1e9), values.round(6), values)
-    plain = np.where(np.isfinite(values), values.astype(object), np.array(None))
-    is_estimate = np.bincount(rows, figures["is_estimate"].to_numpy(), len(names)) > 0
-    order = np.lexsort((positions, rows))
-    starts = np.searchsorted(rows[order], np.arange(len(names) + 1))
-    series = []
-    for row, name in enumerate(names):
-        own = order[starts[row] : starts[row + 1]]
-        first = positions[own[0]]
-        points = np.full(positions[own[-1]] - first + 1, None)
-        points[positions[own] - first] = plain[own]
-        series.append([*name, bool(is_estimate[row]), int(first), points.tolist()])
-    return series
+        values = np.where(is_ordinary, values.round(6), values)
+    return np.where(np.isfinite(values), values.astype(object), np.array(None))
 
 
 def _lineage(lineage: Lineage, name: str) -> dict[str, list[str]]:
-    """Monitored datasets by name, nearest first, and what else depends on this one by dbt id."""
+    """Lists the related datasets by name, nearest first, and the other models and exposures downstream by dbt id."""
     models, exposures = lineage.affected(name)
     monitored = {node["node_id"] for node in lineage.nodes.values()}
     return {

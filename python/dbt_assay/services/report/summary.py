@@ -21,35 +21,40 @@ _ALERT_FIELDS = (
 def summary(content: Content) -> dict[str, Any]:
     project_state = content.project_state
     alerts = project_state.alerts[:MAX_ALERTS]
-    datasets = list(_datasets(content))
-    labels = {row["project"] for row in datasets}
+    datasets = [*_scanned_datasets(content), *_unscanned_diff_targets(content)]
+    used_projects = {row["project"] for row in datasets}
     return {
         "project": content.project,
         "target": content.target,
         "as_of": project_state.now,
-        "projects": {name: each.description for name, each in content.config.projects.items() if name in labels},
+        "projects": {name: each.description for name, each in content.config.projects.items() if name in used_projects},
         "metrics": {name: {"label": each.label, "unit": each.unit} for name, each in (METRICS | DERIVED).items()},
         "datasets": datasets,
-        "incidents": [_incident(content, key, own) for key, own in by_incident(alerts).items()],
+        "incidents": [_incident(content, key, group) for key, group in by_incident(alerts).items()],
         "alerts": [_alert(alert) for alert in alerts],
         "alerts_left_out": len(project_state.alerts) - len(alerts),
     }
 
 
-def _datasets(content: Content) -> Iterator[dict[str, Any]]:
+def _scanned_datasets(content: Content) -> Iterator[dict[str, Any]]:
     project_state = content.project_state
     health = {row["dataset"]: row for row in content.health}
     for name in project_state.datasets:
         scan, unscanned = project_state.last_scans[name], project_state.unscanned(name)
+        scan_status = FAILED if scan["kind"] == "schema" else "finished"  # Only the schema could be recorded.
         yield health[name] | {
             "kind": scan["node_id"].partition(".")[0],
             "scan_kind": scan["kind"],
-            "scan_status": unscanned.status if unscanned else FAILED if scan["kind"] == "schema" else "finished",
+            "scan_status": unscanned.status if unscanned else scan_status,
             "period": scan["period"],
             "timezone": scan["timezone"],
             "schedule": _schedule(content, name),
             "columns": list(content.columns[name]["column_name"]),
         }
+
+
+def _unscanned_diff_targets(content: Content) -> Iterator[dict[str, Any]]:
+    project_state = content.project_state
     for name in sorted(set(project_state.targets) - set(project_state.datasets)):
         diff = next((diff for diff in project_state.diffs if diff.dataset == name), None)
         open_alerts = sum(alert.is_open for alert in project_state.alerts_of(name))
@@ -67,20 +72,23 @@ def _datasets(content: Content) -> Iterator[dict[str, Any]]:
 
 
 def _schedule(content: Content, dataset: str) -> str | None:
-    lines = [
+    """Describes the cron schedules that cover the dataset or, if none does, its `expected_every`."""
+    cron_lines = [
         f"{schedule.cron} ({schedule.timezone})"
         for schedule in content.config.schedules.values()
         if covers_dataset(dataset, patterns_of(schedule.select) or ["*"])
     ]
+    if cron_lines:
+        return ", ".join(cron_lines)
     every = content.config.timing(dataset).expected_every
-    return ", ".join(lines) or (f"every {figure('table_freshness', every.total_seconds())}" if every else None)
+    return f"every {figure('table_freshness', every.total_seconds())}" if every else None
 
 
 def _incident(content: Content, incident_id: str, alerts: list[Alert]) -> dict[str, Any]:
-    """The alerts come most urgent first."""
-    state, first = content.project_state.events, alerts[0]
-    incident = state.incidents.get(incident_id) or Incident(incident_id=incident_id, dataset=first.dataset)
-    ticket = state.tickets.get(incident_id)
+    """An incident has the status and priority of its most urgent alert, which comes first."""
+    events, first = content.project_state.events, alerts[0]
+    incident = events.incidents.get(incident_id) or Incident(incident_id=incident_id, dataset=first.dataset)
+    ticket = events.tickets.get(incident_id)
     return vars(incident) | {
         "status": first.status,
         "priority": first.priority,
