@@ -1,4 +1,4 @@
-"""Judge the time since a table last changed against the waits that it has come through before."""
+"""Judges the time since a table last changed. A wait is the time from one change to the next."""
 
 from __future__ import annotations
 
@@ -11,19 +11,21 @@ from dbt_assay.detection.grid import Grid
 from dbt_assay.detection.kinds import LEARNING_POINTS
 
 WINDOW = 400
-# A table may be late by this share of its longest like wait, plus the grace.
-MARGIN, GRACE = 0.5, HOUR
-# Scans this close in the time of day are alike, and this many of them make a pattern.
-SAME_TIME, MIN_PEERS = HOUR, 3
+# A table may be late by MARGIN times its longest comparable wait, plus GRACE.
+MARGIN = 0.5
+GRACE = HOUR
+# Scans within SAME_TIME of one time of day are peers. MIN_PEERS of them are enough to compare with.
+SAME_TIME = HOUR
+MIN_PEERS = 3
 # Clocks and rounding move the time of the last change by less than this many seconds.
 CLOCK_SLACK = 60
 
 
 def judge_ages(grid: Grid) -> Band:
-    """A wait is learned from only once it has ended, or a dead table would stretch its own band scan by scan."""
+    """A wait is learned from only once it has ended, or else a stale table would widen its own band each scan."""
     age, seconds = grid.value, grid.seconds
     advance = np.diff(seconds - age, axis=0, prepend=(seconds - age)[:1])
-    wait = np.cumsum((advance > CLOCK_SLACK) | grid.is_accepted, axis=0)
+    wait_number = np.cumsum((advance > CLOCK_SLACK) | grid.is_accepted, axis=0)
     is_midweek = (weekday(seconds) >= 1) & (weekday(seconds) <= 4)
     was_late = np.zeros(age.shape, dtype=bool)
     accepted = np.zeros(age.shape[1])
@@ -36,7 +38,7 @@ def judge_ages(grid: Grid) -> Band:
             continue
         past = slice(max(0, step - WINDOW), step)
         ago = seconds[step] - seconds[past]
-        has_ended = wait[past] < wait[step]
+        has_ended = wait_number[past] < wait_number[step]
         is_normal = has_ended & ~was_late[past]
         # Only Tuesday to Friday are sure to be clear of a weekend's pause.
         is_peer = is_normal & _in_phase(ago, DAY) & (is_midweek[past] | ~is_midweek[step])
@@ -53,9 +55,10 @@ def judge_ages(grid: Grid) -> Band:
 
         expected = np.maximum(usual, accepted)
         upper = expected + (MARGIN * expected + GRACE) / grid.sensitivity[step]
-        band = Band(expected, np.minimum(0 * expected, age[step]), upper).relaxed(grid, step)
+        band = Band(expected, np.minimum(0 * expected, age[step]), upper).widened(grid, step)
         bands.store(step, band)
-        was_late[past.start : step + 1] |= band.excludes(age[step]) & (wait[past.start : step + 1] == wait[step])
+        so_far = slice(past.start, step + 1)
+        was_late[so_far] |= band.excludes(age[step]) & (wait_number[so_far] == wait_number[step])
     return bands
 
 
@@ -69,6 +72,6 @@ def _longest(age: Floats, where: Flags) -> Floats:
 
 
 def _weekly_pause(age: Floats, ago: Ints, has_ended: Flags) -> Floats:
-    """The age reached at this time in both of the last two weeks, alerted or not, if one wait did not span them."""
-    one, two = (_longest(age, has_ended & (np.abs(ago - weeks * WEEK) <= SAME_TIME)) for weeks in (1, 2))
-    return np.where(one < WEEK, np.minimum(one, two), 0)
+    """Returns the age that was reached at this time in both of the last two weeks, unless one wait spanned both."""
+    last_week, week_before = (_longest(age, has_ended & (np.abs(ago - weeks * WEEK) <= SAME_TIME)) for weeks in (1, 2))
+    return np.where(last_week < WEEK, np.minimum(last_week, week_before), 0)

@@ -11,7 +11,7 @@ from dbt_assay.detection.ages import judge_ages
 from dbt_assay.detection.arrays import Floats
 from dbt_assay.detection.band import Band
 from dbt_assay.detection.grid import Grid, grids
-from dbt_assay.detection.inputs import read_points
+from dbt_assay.detection.inputs import read_inputs
 from dbt_assay.detection.kinds import VOLUMES
 from dbt_assay.detection.levels import judge_levels, judge_rates, judge_sums
 from dbt_assay.detection.totals import judge_totals
@@ -25,7 +25,7 @@ JUDGES: dict[str, Callable[[Grid], Band]] = {
     "total": judge_totals,
     "age": judge_ages,
 }
-# No load at all is grave, even where noise has brought the band's lower edge close to zero.
+# A missing load scores at least this much, even where noise has brought the band's lower edge close to zero.
 EMPTY_SCORE = 3.0
 
 
@@ -46,14 +46,14 @@ def detect(
 
     Raises ValueError, saying where and why, for a frame that cannot be judged.
     """
-    points = read_points(frame, sensitivity, direction, min_change)
+    inputs = read_inputs(frame, sensitivity, direction, min_change)
     results = {name: np.full(len(frame), np.nan) for name in (*Band._fields, "score")}
-    for grid in grids(points):
+    for grid in grids(inputs):
         band = JUDGES[grid.kind](grid)
         rows = grid.row[grid.is_real]
         for result, cells in zip(results.values(), (*band, _score(grid, band)), strict=True):
             result[rows] = cells[grid.is_real]
-    del points
+    del inputs  # Frees memory before the result is built.
 
     judged = frame.copy(deep=False)
     for name in list(results):

@@ -28,17 +28,17 @@ class Band(NamedTuple):
         return (value < self.lower) | (value > self.upper)
 
     def score(self, value: Floats) -> Floats:
-        """0 at the expected value, 1 at the edge on the value's side, and above 1 exactly when outside."""
+        """The score is 0 at the expected value, 1 at the band's edge, and above 1 exactly when the value is outside."""
         distance = np.abs(value - self.expected)
-        room = np.where(value > self.expected, self.upper - self.expected, self.expected - self.lower)
-        ratio = distance / np.maximum(room, np.maximum(distance / MAX_SCORE, np.finfo(float).tiny))
+        half_width = np.where(value > self.expected, self.upper - self.expected, self.expected - self.lower)
+        ratio = distance / np.maximum(half_width, np.maximum(distance / MAX_SCORE, np.finfo(float).tiny))
         return np.where(self.excludes(value), np.maximum(ratio, np.nextafter(1, 2)), np.minimum(ratio, 1))
 
     def replaced(self, where: Flags, other: Band) -> Band:
-        return Band(*(np.where(where, theirs, ours) for ours, theirs in zip(self, other, strict=True)))
+        return Band(*(np.where(where, new, current) for current, new in zip(self, other, strict=True)))
 
-    def relaxed(self, grid: Grid, step: int | slice) -> Band:
-        """Widened by the caller's `min_change` and `direction`."""
+    def widened(self, grid: Grid, step: int | slice) -> Band:
+        """Returns the band, widened by the caller's `min_change` and `direction`."""
         least = grid.min_change[step] * np.abs(self.expected)
         lower = np.minimum(self.lower, self.expected - least)
         upper = np.maximum(self.upper, self.expected + least)

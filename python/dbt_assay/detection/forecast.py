@@ -1,4 +1,4 @@
-"""Forecast the next point with several exponential smoothers, trusting each by its record."""
+"""Forecasts the next point with several exponential smoothers, weighted by their past errors."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from dbt_assay.detection.arrays import Flags, Floats, Ints
 
-# One smoother a row: the share of an error that goes to its level, its cycle and its slope.
+# Each row is one smoother: the share of an error that goes to its level, its cycle and its slope.
 GAINS = np.array(
     [
         (0.03, 0.0, 0.0),
@@ -23,93 +23,97 @@ GAINS = np.array(
 )
 LEVEL_GAIN, CYCLE_GAIN, SLOPE_GAIN = GAINS.T[:, :, None]
 HAS_CYCLE, HAS_SLOPE = CYCLE_GAIN > 0, SLOPE_GAIN > 0
-# A smoother's weight is its fading sum of absolute errors, to the power of minus 4.
+# A smoother's loss is the sum of its absolute errors, each fading by this factor a step. Its weight is 1 / loss ** 4.
 LOSS_MEMORY = 0.97
 
 
 class Forecaster:
-    """State is [smoother, series]. Each step calls `predict`, then `learn`."""
+    """The state is held in [smoother, series] arrays. Each step calls `predict` and then `learn`.
 
-    def __init__(self, first: Floats, slots: Ints, slot_count: int, is_proportional: bool) -> None:
-        """Start from the learning points. A negative slot marks a point that says nothing of its slot."""
-        length, width = first.shape
-        steps = np.diff(first, axis=0)
+    A slot is a place in the cycle, such as a weekday, and `visits` counts the points that have been learned in it.
+    """
+
+    def __init__(self, initial: Floats, slots: Ints, slot_count: int, is_proportional: bool) -> None:
+        """Starts from the learning points. A point with a negative slot does not count towards the cycle."""
+        length, width = initial.shape
+        steps = np.diff(initial, axis=0)
         is_steady = (steps > 0).all(axis=0) | (steps < 0).all(axis=0)
         slope = np.where(is_steady, np.median(steps, axis=0), 0)
-        flattened = first + slope * np.arange(length)[::-1, None]
-        level = np.median(flattened, axis=0)
+        detrended = initial + slope * np.arange(length)[::-1, None]
+        level = np.median(detrended, axis=0)
 
         self._series = np.arange(width)
         self._level = np.tile(level, (len(GAINS), 1))
         self._slope = HAS_SLOPE * slope
         self._loss = np.zeros_like(self._level)
-        self._learned = np.full(width, float(length))
+        self._points = np.full(width, float(length))
         self._visits = np.zeros(slot_count * width)
         offsets = np.zeros(slot_count * width)
-        for marks, slot in zip(flattened, slots, strict=True):
+        for values, slot in zip(detrended, slots, strict=True):
             cell = (slot * width + self._series)[slot >= 0]
             self._visits[cell] += 1
-            offsets[cell] += ((marks - level)[slot >= 0] - offsets[cell]) / self._visits[cell]
+            offsets[cell] += ((values - level)[slot >= 0] - offsets[cell]) / self._visits[cell]
         self._cycle = HAS_CYCLE * offsets
         self._is_proportional = is_proportional
-        self._size = np.ones(width)
-        self._base = np.abs(level)
-        self._swing = 1 + np.abs(offsets).reshape(slot_count, width).max(axis=0)
+        self._cycle_scale = np.ones(width)
+        self._last_level = np.abs(level)
+        self._amplitude = 1 + np.abs(offsets).reshape(slot_count, width).max(axis=0)
 
-    def predict(self, slot: Ints, fallback: Ints, periods: Floats, mark: Floats) -> Floats:
-        """The forecast for a point in `slot`, `periods` after the last.
+    def predict(self, slot: Ints, fallback: Ints, periods: Floats, observed: Floats) -> Floats:
+        """Returns the forecast for a point in `slot` that comes `periods` after the last one.
 
-        One visit cannot tell a cycle from an accident, so on the second `mark` may follow either the slot or the level.
+        One visit cannot tell a cycle from an accident. So on the second visit the forecast is either the flat one or
+        the cyclic one, whichever is nearer to `observed`.
         """
         width = len(self._series)
         self._cell = slot * width + self._series
         self.visits = self._visits[self._cell]
         self._offset = self._cycle.take(np.where(self.visits > 0, self._cell, fallback * width + self._series), axis=1)
         self._level += self._slope * periods
-        self._each = self._level + self._offset * self._size
+        self._forecasts = self._level + self._offset * self._cycle_scale
         loss = self._loss + 1e-12
         weight = np.square(np.square(loss.min(axis=0) / loss))
-        forecast: Floats = (weight * self._each).sum(axis=0) / weight.sum(axis=0)
+        forecast: Floats = (weight * self._forecasts).sum(axis=0) / weight.sum(axis=0)
         if (self.visits == 1).any():
-            flat, cyclic = (self._each[rows[:, 0]].mean(axis=0) for rows in (~HAS_CYCLE, HAS_CYCLE))
-            nearer = np.where(np.abs(mark - flat) < np.abs(mark - cyclic), flat, cyclic)
+            flat, cyclic = (self._forecasts[rows[:, 0]].mean(axis=0) for rows in (~HAS_CYCLE, HAS_CYCLE))
+            nearer = np.where(np.abs(observed - flat) < np.abs(observed - cyclic), flat, cyclic)
             forecast = np.where(self.visits == 1, nearer, forecast)
         return forecast
 
-    def learn(self, mark: Floats, where: Flags, reach: Floats) -> None:
-        """Move towards `mark`. A slot's first point, or a second far from the first, sets that slot and no more."""
-        error = (mark - self._each) * where
-        limited = np.minimum(np.maximum(error, -reach), reach)
-        self._learned += where
-        level_gain = np.maximum(LEVEL_GAIN, 1 / self._learned)
+    def learn(self, observed: Floats, where: Flags, half_width: Floats) -> None:
+        """Moves towards `observed`. A slot's first point, or a second one far from it, changes only that slot."""
+        error = (observed - self._forecasts) * where
+        clipped = np.minimum(np.maximum(error, -half_width), half_width)
+        self._points += where
+        level_gain = np.maximum(LEVEL_GAIN, 1 / self._points)
         cycle_gain = np.maximum(CYCLE_GAIN, 1 / (self.visits + 1)) * (1 - level_gain)
         step = error
         if (self.visits < 2).any():
-            starts_slot = HAS_CYCLE & ((self.visits == 0) | ((self.visits == 1) & (np.abs(error) > reach)))
-            step = np.where(self.visits == 0, limited, error) * ~starts_slot
+            starts_slot = HAS_CYCLE & ((self.visits == 0) | ((self.visits == 1) & (np.abs(error) > half_width)))
+            step = np.where(self.visits == 0, clipped, error) * ~starts_slot
             cycle_gain = np.where(starts_slot, 1, cycle_gain)
         self._level += level_gain * step
         self._slope += SLOPE_GAIN * step
-        self._cycle[:, self._cell] = self._offset + cycle_gain * HAS_CYCLE * error / self._size
-        self._loss += (np.abs(limited) - (1 - LOSS_MEMORY) * self._loss) * (where & (self.visits > 0))
+        self._cycle[:, self._cell] = self._offset + cycle_gain * HAS_CYCLE * error / self._cycle_scale
+        self._loss += (np.abs(clipped) - (1 - LOSS_MEMORY) * self._loss) * (where & (self.visits > 0))
         self._visits[self._cell] += where
         if self._is_proportional:
-            self._stretch_cycle(mark, where)
+            self._stretch_cycle(observed, where)
 
-    def _stretch_cycle(self, mark: Floats, where: Flags) -> None:
-        """Let the cycle grow with the level. Adding the widest swing keeps the ratio calm on a level near zero."""
-        base = np.abs(self._level[HAS_CYCLE[:, 0]].mean(axis=0))
-        self._swing = np.maximum(self._swing, np.abs(mark - base) * where)
-        self._size *= (base + self._swing) / (self._base + self._swing)
-        self._base = base
+    def _stretch_cycle(self, observed: Floats, where: Flags) -> None:
+        """Lets the cycle grow with the level. Adding the amplitude keeps the ratio stable at a level near zero."""
+        level = np.abs(self._level[HAS_CYCLE[:, 0]].mean(axis=0))
+        self._amplitude = np.maximum(self._amplitude, np.abs(observed - level) * where)
+        self._cycle_scale *= (level + self._amplitude) / (self._last_level + self._amplitude)
+        self._last_level = level
 
     def rebase(self, where: Flags, factor: Floats, shift: Floats) -> None:
-        """Carry what was learned to a new level: every forecast is multiplied by `factor`, then moved by `shift`."""
+        """Carries what was learned to a new level: each forecast is multiplied by `factor` and moved by `shift`."""
         factor, shift = np.where(where, factor, 1), np.where(where, shift, 0)
         self._level = self._level * factor + shift
-        self._each = self._each * factor + shift
+        self._forecasts = self._forecasts * factor + shift
         self._slope *= factor
-        self._size *= factor
-        self._swing *= factor
-        self._base = np.where(where, np.abs(self._level[HAS_CYCLE[:, 0]].mean(axis=0)), self._base)
-        self._learned[where] = 1
+        self._cycle_scale *= factor
+        self._amplitude *= factor
+        self._last_level = np.where(where, np.abs(self._level[HAS_CYCLE[:, 0]].mean(axis=0)), self._last_level)
+        self._points[where] = 1

@@ -1,4 +1,4 @@
-"""Check the caller's frame and turn it into plain arrays."""
+"""Checks the caller's frame and turns it into plain arrays."""
 
 from __future__ import annotations
 
@@ -18,8 +18,8 @@ ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
-class Points:
-    """The frame's columns in the frame's order, and the way to each series' usable rows."""
+class Inputs:
+    """The frame's columns in the frame's order, with an index of each series' usable rows."""
 
     order: Ints  # The usable rows by series, then time.
     starts: Ints  # Where in `order` each series begins.
@@ -33,8 +33,8 @@ class Points:
     min_change: Floats
 
 
-def read_points(frame: pd.DataFrame, sensitivity: float, direction: str, min_change: float) -> Points:
-    """The keyword settings stand in wherever the frame has no column, or a null, for them."""
+def read_inputs(frame: pd.DataFrame, sensitivity: float, direction: str, min_change: float) -> Inputs:
+    """The three settings apply wherever the frame has no column of their name, or a null in it."""
     missing = [name for name in REQUIRED if name not in frame.columns]
     if missing:
         raise ValueError(f"detect: the frame has no column {', '.join(missing)}. It needs {', '.join(REQUIRED)}.")
@@ -47,7 +47,7 @@ def read_points(frame: pd.DataFrame, sensitivity: float, direction: str, min_cha
     value = _numbers(frame, "value", np.nan)
     usable = np.isfinite(value) & ~_flags(frame, "is_excluded")
     order, starts = _order(frame, series, kind, microseconds, usable)
-    points = Points(
+    inputs = Inputs(
         order=order,
         starts=starts,
         kinds=kind[order[starts]],
@@ -61,12 +61,12 @@ def read_points(frame: pd.DataFrame, sensitivity: float, direction: str, min_cha
         ),
         min_change=_numbers(frame, "min_change", min_change),
     )
-    no_share = usable & (kind == KINDS.index("rate")) & ((value < -ROUNDING) | (value > 1 + ROUNDING))
-    _refuse(frame, no_share, "a rate is a share from 0 to 1. Divide a percentage by 100.")
-    _refuse(frame, points.n < 0, "n is a number of rows, and cannot be negative.")
-    _refuse(frame, ~(np.isfinite(points.sensitivity) & (points.sensitivity > 0)), "sensitivity must be above 0.")
-    _refuse(frame, ~(points.min_change >= 0), "min_change must be 0 or more.")
-    return points
+    is_bad_rate = usable & (kind == KINDS.index("rate")) & ((value < -ROUNDING) | (value > 1 + ROUNDING))
+    _refuse(frame, is_bad_rate, "a rate is a share from 0 to 1. Divide a percentage by 100.")
+    _refuse(frame, inputs.n < 0, "n is a number of rows, and cannot be negative.")
+    _refuse(frame, ~(np.isfinite(inputs.sensitivity) & (inputs.sensitivity > 0)), "sensitivity must be above 0.")
+    _refuse(frame, ~(inputs.min_change >= 0), "min_change must be 0 or more.")
+    return inputs
 
 
 def _refuse(frame: pd.DataFrame, is_bad: Flags, problem: str) -> None:
@@ -93,7 +93,7 @@ def _order(frame: pd.DataFrame, series: Ints, kind: Codes, times: Ints, usable: 
 
 
 def _codes(column: pd.Series, names: Sequence[str], what: str, default: str) -> Codes:
-    """Each row's position in `names`."""
+    """Returns each row's position in `names`."""
     codes, found = pd.factorize(column)
     labels = [*found, default]  # A null has code -1.
     for label in labels:
@@ -105,7 +105,7 @@ def _codes(column: pd.Series, names: Sequence[str], what: str, default: str) -> 
 
 
 def _times(column: pd.Series) -> Ints:
-    """Microseconds since 1970, in UTC."""
+    """Returns microseconds since 1970, in UTC."""
     if len(column) and pd.api.types.is_numeric_dtype(column):
         raise ValueError("detect: ts holds numbers. Convert them to times with pandas.to_datetime.")
     try:

@@ -1,4 +1,4 @@
-"""Judge series whose every point stands by itself: counts, rates, means and sums."""
+"""Judges the series whose points are levels, and not running totals: counts, rates, means and sums."""
 
 from __future__ import annotations
 
@@ -18,22 +18,22 @@ def judge_levels(grid: Grid) -> Band:
     bands = Band.unknown(grid.value.shape)
     for step in range(LEARNING_POINTS, len(grid.value)):
         value = grid.value[step]
-        outlook = baseline.outlook(step, value, grid.is_accepted[step])
-        band = outlook.band.relaxed(grid, step)
-        baseline.learn(step, outlook, value, band.excludes(value), grid.is_real[step])
+        prediction = baseline.predict(step, value, grid.is_accepted[step])
+        band = prediction.band.widened(grid, step)
+        baseline.learn(step, prediction, value, band.excludes(value), grid.is_real[step])
         bands.store(step, band)
     return bands
 
 
 def judge_rates(grid: Grid) -> Band:
-    """A band that reaches 0 or 1 also takes in a rate that rounding has put just beyond."""
+    """A band that ends at 0 or 1 also includes a rate that rounding has put just beyond it."""
     expected, lower, upper = judge_levels(grid)
     lower = np.where(lower == 0, np.minimum(grid.value, 0), lower)
     return Band(expected, lower, np.where(upper == 1, np.maximum(grid.value, 1), upper))
 
 
 def judge_sums(grid: Grid) -> Band:
-    """A sum is judged as a volume, then for each row, which shows a change of unit that a noisy volume hides."""
+    """Judges a sum as a volume, and then per row, which shows a change of unit that a noisy volume would hide."""
     bands = judge_levels(grid)
     has_rows = grid.n > 0
     step = np.arange(len(grid.value))[:, None]
@@ -42,4 +42,5 @@ def judge_sums(grid: Grid) -> Band:
     means = judge_levels(replace(grid, kind="mean", value=per_row, is_real=grid.is_real & has_rows))
     scaled = Band(*(edge * np.fmax(grid.n, 1) for edge in means))
     is_learned = has_rows[:LEARNING_POINTS].sum(axis=0) > LEARNING_POINTS // 2
-    return bands.replaced(is_learned & has_rows & scaled.excludes(grid.value) & ~bands.excludes(grid.value), scaled)
+    only_mean_is_off = scaled.excludes(grid.value) & ~bands.excludes(grid.value)
+    return bands.replaced(is_learned & has_rows & only_mean_is_off, scaled)

@@ -1,4 +1,4 @@
-"""Learn a surprise that keeps to the calendar, such as a peak on every month's last day."""
+"""Learns a surprise that recurs by the calendar, such as a peak on every month's last day."""
 
 from __future__ import annotations
 
@@ -6,12 +6,14 @@ import numpy as np
 
 from dbt_assay.detection.arrays import Floats, Ints
 
+# A surprise recurs only if at most this share of the points since its last time were surprises too.
 MAX_SURPRISED_SHARE = 0.35
+# Two surprises are alike if they have the same sign and differ by less than this factor.
 MAX_MISMATCH = 2
 
 
 class Recurrence:
-    """After `repeats` like surprises at one position in a cycle the next is allowed; after one more, it is expected."""
+    """After `repeats` similar surprises at one place in a cycle, the next is allowed. After one more it is expected."""
 
     def __init__(self, positions: Ints, repeats: int) -> None:
         width = positions.shape[1]
@@ -23,13 +25,13 @@ class Recurrence:
         self._streak, self._last_step, self._surprises_by_then = np.zeros((3, size), dtype=np.int32)
 
     def effect(self, step: int, error: Floats) -> Floats:
-        """What to add to the plain forecast, whose `error` settles an effect that is only allowed."""
+        """Returns what to add to the base forecast. An effect that is only allowed is added if it lessens `error`."""
         size, streak = self._size[self._cells[step]], self._streak[self._cells[step]]
         is_nearer = np.abs(error - size) < np.abs(error)
         return np.where(streak + is_nearer > self._repeats, size, 0)
 
     def learn(self, step: int, surprise: Floats) -> None:
-        """`surprise` is the error of the plain forecast where it was large, and 0 elsewhere."""
+        """`surprise` is the error of the base forecast where it was large, and 0 elsewhere."""
         cell = self._cells[step]
         size = self._size[cell]
         self._surprises += surprise != 0

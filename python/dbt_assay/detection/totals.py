@@ -1,4 +1,4 @@
-"""Judge the size of a whole table by how much it has grown since the point before."""
+"""Judges the size of a whole table by how much it has grown since the point before."""
 
 from __future__ import annotations
 
@@ -30,12 +30,12 @@ def judge_totals(grid: Grid) -> Band:
     is_rebuilt = np.zeros(falls.shape, dtype=bool)
     is_rebuilt[1:] = (falls[:-1] > 1) & (falls[:-1] > REBUILT_FALLS * np.arange(len(falls) - 1)[:, None])
     is_rebuilt[:LEARNING_POINTS] = False
-    # Once rebuilt, always: a table that freezes at a wrong size stops shrinking too.
+    # A table stays a rebuilt one, because one that freezes at a wrong size stops shrinking too.
     is_rebuilt = np.logical_or.accumulate(is_rebuilt, axis=0)
-    some = is_rebuilt[-1]
-    if some.any():
-        for edge, level in zip(bands, judge_levels(grid.select(some, "count")), strict=True):
-            edge[:, some] = np.where(is_rebuilt[:, some], level, edge[:, some])
+    ever_rebuilt = is_rebuilt[-1]
+    if ever_rebuilt.any():
+        for edge, level in zip(bands, judge_levels(grid.select(ever_rebuilt, "count")), strict=True):
+            edge[:, ever_rebuilt] = np.where(is_rebuilt[:, ever_rebuilt], level, edge[:, ever_rebuilt])
     return bands
 
 
@@ -43,34 +43,34 @@ def _judge_growth(grid: Grid) -> Band:
     cycles = find_cycles(grid.seconds)
     periods = np.maximum(np.round(cycles.gap / cycles.usual_gap), 1)
     is_early = cycles.gap < EARLY * cycles.shortest_gap
-    first = np.diff(grid.value[:LEARNING_POINTS], axis=0) / periods[1:LEARNING_POINTS]
-    baseline = Baseline(grid, cycles, np.vstack([np.median(first, axis=0), first]))
-    course = _Course(grid.value[LEARNING_POINTS - 1], np.median(first, axis=0))
+    initial = np.diff(grid.value[:LEARNING_POINTS], axis=0) / periods[1:LEARNING_POINTS]
+    baseline = Baseline(grid, cycles, np.vstack([np.median(initial, axis=0), initial]))
+    trajectory = _Trajectory(grid.value[LEARNING_POINTS - 1], np.median(initial, axis=0))
 
     bands = Band.unknown(grid.value.shape)
     for step in range(LEARNING_POINTS, len(grid.value)):
         value, last, is_accepted = grid.value[step], grid.value[step - 1], grid.is_accepted[step]
         growth = (value - last) / periods[step]
-        is_growing = (course.growth >= 1) & ~baseline.habits.is_signed
-        is_pace = is_growing & (value >= last) & (value - last <= LASTING_JUMP * last)
-        outlook = baseline.outlook(step, growth, accepts=is_accepted & is_pace)
+        is_growing = (trajectory.growth >= 1) & ~baseline.invariants.is_signed
+        is_new_growth_rate = is_growing & (value >= last) & (value - last <= LASTING_JUMP * last)
+        prediction = baseline.predict(step, growth, is_accepted=is_accepted & is_new_growth_rate)
 
-        expected, lower, upper = (edge * periods[step] for edge in outlook.band)
+        expected, lower, upper = (edge * periods[step] for edge in prediction.band)
         slack = np.where(is_growing, -np.inf, STEADY_SLACK * np.abs(last))
         lower = np.where(is_early[step], np.minimum(lower, 0), lower)
         change = Band(expected, np.minimum(lower, -slack), np.maximum(upper, slack))
-        start = np.where(is_accepted, value - expected, course.start(value, last, change))
-        band = Band(*(start + edge for edge in change)).relaxed(grid, step)
+        start = np.where(is_accepted, value - expected, trajectory.start(value, last, change))
+        band = Band(*(start + edge for edge in change)).widened(grid, step)
         bands.store(step, band)
 
         is_anomaly = band.excludes(value)
-        baseline.learn(step, outlook, growth, is_anomaly, is_usable=~is_early[step] & (start == last))
-        course.learn(value, last, expected * is_growing, is_anomaly, is_growing)
-        course.growth += GROWTH_GAIN * ~is_anomaly * (outlook.band.expected - course.growth)
+        baseline.learn(step, prediction, growth, is_anomaly, is_usable=~is_early[step] & (start == last))
+        trajectory.learn(value, last, expected * is_growing, is_anomaly, is_growing)
+        trajectory.growth += GROWTH_GAIN * ~is_anomaly * (prediction.band.expected - trajectory.growth)
     return bands
 
 
-class _Course:
+class _Trajectory:
     """Where each table would stand had its present run of anomalies not happened."""
 
     def __init__(self, size: Floats, growth: Floats) -> None:
@@ -79,9 +79,9 @@ class _Course:
         self.growth = growth
 
     def start(self, value: Floats, last: Floats, change: Band) -> Floats:
-        """What to measure growth from: the course, during a shift or on a leap back to it, else the last point."""
-        leaps_back = change.excludes(value - last) & self._is_back(value - change.expected, last)
-        return np.where(self._is_shifted | leaps_back, self._size, last)
+        """Returns what to measure growth from: the trajectory during a shift or on a jump back to it, else `last`."""
+        jumps_back = change.excludes(value - last) & self._is_back(value - change.expected, last)
+        return np.where(self._is_shifted | jumps_back, self._size, last)
 
     def learn(self, value: Floats, last: Floats, expected: Floats, is_anomaly: Flags, is_growing: Flags) -> None:
         is_away = is_anomaly & ~self._is_back(value - expected, last)
