@@ -27,6 +27,7 @@ from dbt_assay.server import DEFAULT_HOST, DEFAULT_PORT
 from dbt_assay.server import commands as serving
 from dbt_assay.services import retention as retention_service
 from dbt_assay.services import run as run_service
+from dbt_assay.services.check import backtest as backtest_service
 from dbt_assay.services.check import commands as check_service
 from dbt_assay.services.check.backtest import BacktestResult
 from dbt_assay.services.context import Context
@@ -82,7 +83,7 @@ class Project:
         self, select: Selection = (), *, policies: Sequence[str] = (), start: str | date | None = None
     ) -> BacktestResult:
         """What the policies (default: those in force) would have raised from `start` on. Stores nothing."""
-        return check_service.backtest(self.context, select, policies=policies, start=start)
+        return backtest_service.backtest(self.context, select, policies=policies, start=start)
 
     def run(self, select: Selection = (), *, due: bool = False) -> RunResult:
         """Scans, checks and exports, also when some scans fail. With `due`, scans for the schedules that are due."""

@@ -13,8 +13,8 @@ import yaml
 from dbt_assay import AssayError
 from dbt_assay.model.config import Config
 from dbt_assay.model.config.file import parse
-from dbt_assay.model.config.policies import BUILT_IN
 from dbt_assay.model.config.scope import Subject
+from dbt_assay.model.policies import BUILT_IN
 from dbt_assay.services.config_file import load
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"

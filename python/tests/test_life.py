@@ -1,6 +1,7 @@
 """Decisions, late scans, retirement and incidents, from one check's conclusion to the next."""
 
 import json
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -12,6 +13,7 @@ from dbt_assay.alerting.conclusion import Conclusion, conclude
 from dbt_assay.alerting.findings import Findings
 from dbt_assay.alerting.points import by_dataset
 from dbt_assay.alerting.schedule import missed_by_scan
+from dbt_assay.alerting.state_after import state_after
 from dbt_assay.model.alerts import Alert, Incident
 from dbt_assay.model.config import Config
 from dbt_assay.model.decisions import ACCEPTED, ACKNOWLEDGED, FAILED, RETIRED, Unscanned
@@ -68,9 +70,8 @@ class World:
         return ProjectState(sorted(LINEAGE), frame(scans, history.SCANS), self.state, day(now))
 
     def check(self, *found: Alert, now: float = 10.3) -> Conclusion:
-        findings = Findings(list(found), [])
         metrics, config = by_dataset(frame(self.metrics, history.METRICS)), Config.model_validate(self.config)
-        done = conclude(self.project_state(now), [], findings, metrics, config, day(now))
+        done = conclude(self.project_state(now), Findings(list(found), [], segments=metrics), config, day(now))
         alerts = {each.alert_id: each for each in [*self.state.alerts, *done.changes] if isinstance(each, Alert)}
         self.state = replace(self.state, alerts=list(alerts.values()))
         self.state.incidents.update({each.incident_id: each for each in done.changes if isinstance(each, Incident)})
@@ -79,6 +80,17 @@ class World:
 
     def decide(self, prefix: str, status: str) -> None:
         self.state.decisions.extend(requests.decide(prefix, self.project_state().alerts, status))
+
+
+def test_the_state_after_a_check_has_its_changes_and_every_dataset() -> None:
+    world = World()
+    world.check(alert("raw"))
+    before = replace(world.project_state(), datasets=["other"], events=deepcopy(world.state))
+    assert state_after(before, [], day(11)).events == before.events
+    changes = world.check(alert("raw").resolved("recovered"), alert("other")).changes
+    after = state_after(before, changes, day(11))
+    assert after.events == replace(world.state, revision=1)
+    assert [(each.dataset, each.status) for each in after.alerts] == [("other", "open"), ("raw", "resolved")]
 
 
 def test_one_outage_is_one_incident_that_names_its_source() -> None:

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 import pytest
-from dbt_assay.alerting.findings import judge_datasets, under
+from dbt_assay.alerting.findings import judge_datasets, with_policies
 from dbt_assay.alerting.plan import LEARNED_FROM, Plan, plan_check
 from dbt_assay.alerting.points import Points, by_dataset
 from dbt_assay.model.alerts import Alert, Checked, most_urgent_first
+from dbt_assay.model.config import Config
 from dbt_assay.model.config.file import parse
+from dbt_assay.model.decisions import Overrides
 from dbt_assay.model.frames import Columns, to_frame, to_records
 from dbt_assay.store import history
 
@@ -79,15 +81,18 @@ class Dataset:
             self.checked,
             list(self.alerts.values()),
             as_of,
+            Config(),
+            Overrides(),
         )
 
     def check(self, as_of: datetime | None = None) -> list[Alert]:
         """The alerts that the check raised or changed."""
         config = parse(self.config)
-        plan = under(config, self.plan(as_of), self.checked)
+        plan = with_policies(config, self.plan(as_of), self.checked)
         rows = [row for rows in self.observations.values() for row in rows if row["metric"] not in UNWATCHED]
         metrics = frame([row for row in rows if plan.since and row["observed_at"] >= plan.since], history.METRICS)
-        findings = judge_datasets([plan], by_dataset(metrics), by_dataset(frame(self.records, history.RECORDS)), config)
+        records = by_dataset(frame(self.records, history.RECORDS))
+        findings = judge_datasets([plan], by_dataset(metrics), records, config, {"orders": {}})
         self.alerts |= {alert.alert_id: alert for alert in findings.alerts}
         (self.checked,) = findings.checks
         return most_urgent_first(findings.alerts)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 import pytest
-from dbt_assay.alerting.judging import shared_sensitivity
 from dbt_assay.alerting.policies.correlation import parents_of
+from dbt_assay.alerting.verdicts import shared_sensitivity
 from dbt_assay.model.alerts import Alert
 from test_policies import USUAL, Dataset, day, settled
 

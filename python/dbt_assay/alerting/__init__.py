@@ -1,1 +1,1 @@
-"""From history to alerts, in pure functions: one module a family of policies."""
+"""Pure functions from history to findings, alerts and incidents. `findings` and `conclusion` are the entry points."""

@@ -1,4 +1,4 @@
-"""Which diffs still run, and their alerts. A diff fails and retires as a dataset does, under its model's id."""
+"""Judges the diffs. A diff fails and retires as a dataset does, under the id of its model."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -15,18 +15,20 @@ from dbt_assay.model.project_state import ProjectState
 
 
 def missed(diff: Diff, status: str, now: datetime) -> Unscanned:
+    """Returns the event that records that a diff has failed or retired."""
     return Unscanned(dataset=diff.model_id, scan_id=diff.scan_id, status=status, observed_at=now)
 
 
 def judge_diffs(project_state: ProjectState, config: Config, now: datetime) -> tuple[list[Alert], list[Unscanned]]:
-    """The alerts of the selected targets, and the diffs that have not run within `retire_after`."""
+    """Returns the alerts of the selected targets, and the diffs that retire now."""
     running: dict[str, list[Diff]] = {name: [] for name in project_state.targets}
     retirements = []
     for diff in project_state.running_diffs:
         if diff.dataset not in running:
             continue
         failure = project_state.events.unscanned.get(diff.scan_id)
-        if Schedule([asdict(diff) | {"kind": "diff"}], config.timing(diff.dataset), failure, now).retirement():
+        as_scan = asdict(diff) | {"kind": "diff"}
+        if Schedule([as_scan], config.timing(diff.dataset), failure, now).retirement():
             retirements.append(missed(diff, RETIRED, now))
         else:
             running[diff.dataset].append(diff)
@@ -34,14 +36,14 @@ def judge_diffs(project_state: ProjectState, config: Config, now: datetime) -> t
     for name, diffs in running.items():
         policies = config.policies_for(project_state.subject(name, diffs[0].project if diffs else None))
         alerts += difference_alerts(diffs, project_state.alerts_of(name), policies)
-        alerts += _failures(project_state, name, diffs, policies.get(POLICY))
+        alerts += _failure_alerts(project_state, name, diffs, policies.get(POLICY))
     return alerts, retirements
 
 
-def _failures(
+def _failure_alerts(
     project_state: ProjectState, target: str, diffs: Sequence[Diff], policy: Policy | None
 ) -> Iterator[Alert]:
-    """One for all the target's diffs. It names no source, which may belong to another project."""
+    """All of a target's failed diffs share one alert. It names no source, which may belong to another project."""
     known = [alert for alert in project_state.alerts_of(target) if alert.metric == DIFF_FAILED and alert.is_open]
     if not diffs:
         return (alert.resolved(RETIRED) for alert in known)

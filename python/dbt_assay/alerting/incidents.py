@@ -1,4 +1,8 @@
-"""Alerts with one cause: those that began at one time in a dataset and in what lies downstream of it."""
+"""Groups alerts into incidents.
+
+Alerts join one incident if one's dataset lies upstream of the other's, or is the same, and if they could have started
+at the same time. The span in which an alert could have started is its onset. For a daily figure it is that whole day.
+"""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -12,85 +16,87 @@ from dbt_assay.alerting.policies.correlation import SAME_RUN
 from dbt_assay.alerting.segments import explaining_segment
 from dbt_assay.model.alerts import Alert, Incident, by_incident, digest
 from dbt_assay.model.lineage import Lineage
-from dbt_assay.model.periods import Span, period_span
+from dbt_assay.model.periods import MAX_LENGTH, Span, period_span
 from dbt_assay.model.scans import Scan
 
-# A fault that a scan finds arose since the scan before. It is taken to be no older than this.
-LONGEST_ONSET = timedelta(days=1)
+# A fault that a scan finds has started since the scan before, but is taken to be no older than this.
+MAX_SCAN_ONSET = timedelta(days=1)
+# Alerts further apart than this cannot overlap. The extra day allows for a change of the clock.
+_MAX_DISTANCE = MAX_LENGTH["month"] + timedelta(days=1) + MAX_SCAN_ONSET
 
-ScansOf = Callable[[str], Sequence[Scan]]  # From a dataset's name.
+ScansOf = Callable[[str], Sequence[Scan]]  # Takes a dataset's name.
 
 
 def group_alerts(new: Sequence[Alert], known: Iterable[Alert], lineage: Lineage, scans_of: ScansOf) -> list[Alert]:
-    """The new alerts, each in its incident. The known ones stay where they are, so an incident's id never changes."""
+    """Gives each new alert its incident. The known ones stay where they are, so an incident's id never changes."""
     if not new:
         return []
-    onsets, index = _Onsets(scans_of), _Index()
-    order = partial(_cause_first, lineage)
-    earliest = min(alert.observed_at for alert in new) - timedelta(days=32) - LONGEST_ONSET
+    onsets, index = _Onsets(scans_of), _IncidentIndex()
+    cause_first = partial(_cause_first, lineage)
+    earliest = min(alert.observed_at for alert in new) - _MAX_DISTANCE
     for incident_id, alerts in by_incident(alert for alert in known if alert.observed_at >= earliest).items():
-        onset = onsets.of(min(alerts, key=order))
+        onset = onsets.of(min(alerts, key=cause_first))
         for dataset in {alert.dataset for alert in alerts}:
             index.add(dataset, onset, incident_id)
 
-    places: dict[tuple[str, Span], str] = {}
+    incident_ids: dict[tuple[str, Span], str] = {}
     grouped = []
-    for alert in sorted(new, key=order):
-        dataset, own = place = (alert.dataset, onsets.of(alert))
-        if place not in places:
-            kin = [dataset, *sorted(lineage.upstream[dataset]), *sorted(lineage.downstream[dataset])]
-            # An incident keeps the onset of its cause, so that a chain of overlaps cannot draw it out.
-            onset, places[place] = index.find(kin, own) or (own, digest(dataset, alert.observed_at.isoformat()))
-            index.add(dataset, onset, places[place])
-        grouped.append(replace(alert, incident_id=places[place]))
+    for alert in sorted(new, key=cause_first):
+        dataset, onset = alert.dataset, onsets.of(alert)
+        if (dataset, onset) not in incident_ids:
+            related = [dataset, *sorted(lineage.upstream[dataset]), *sorted(lineage.downstream[dataset])]
+            new_incident = onset, digest(dataset, alert.observed_at.isoformat())
+            # An incident keeps the onset of its cause, so that a chain of overlaps cannot make it longer.
+            incident_onset, incident_id = index.find(related, onset) or new_incident
+            index.add(dataset, incident_onset, incident_id)
+            incident_ids[dataset, onset] = incident_id
+        grouped.append(replace(alert, incident_id=incident_ids[dataset, onset]))
     return grouped
 
 
-def describe(alerts: Sequence[Alert], lineage: Lineage, segments: Mapping[str, Points]) -> Incident:
-    """The incident that these alerts make up. `segments` holds the points of each dataset's segments."""
+def describe_incident(alerts: Sequence[Alert], lineage: Lineage, segments: Mapping[str, Points]) -> Incident:
+    """Returns the incident that these alerts make up. `segments` holds the points of each dataset's segments."""
     dataset = cause_of(alerts, lineage)
     models, exposures = lineage.affected(dataset)
-    segment = explaining_segment(
-        [alert for alert in alerts if alert.dataset == dataset], segments.get(dataset, NO_POINTS)
-    )
+    of_cause = [alert for alert in alerts if alert.dataset == dataset]
+    segment = explaining_segment(of_cause, segments.get(dataset, NO_POINTS))
     return Incident(
         incident_id=alerts[0].incident_id, dataset=dataset, segment=segment, models=models, exposures=exposures
     )
 
 
 def cause_of(alerts: Iterable[Alert], lineage: Lineage) -> str:
-    """The most upstream of their datasets."""
+    """Returns the most upstream of the alerts' datasets."""
     return min(alerts, key=partial(_cause_first, lineage)).dataset
 
 
 def _cause_first(lineage: Lineage, alert: Alert) -> tuple[int, bool, datetime, str]:
-    """A period dates a fault more exactly than a scan does."""
+    """Sorts upstream alerts first, and then those of periods, which date a fault more exactly than a scan does."""
     return lineage.depth(alert.dataset), alert.period is None, alert.observed_at, alert.dataset
 
 
 class _Onsets:
-    """When the fault behind an alert may have arisen."""
+    """Works out the onset of alerts, and remembers what many of them share."""
 
     def __init__(self, scans_of: ScansOf) -> None:
-        self._scans_of = scans_of
-        self._scan_times = cache(self._times_of)
+        self._scan_times = cache(lambda dataset: sorted(scan["scanned_at"] for scan in scans_of(dataset)))
         self._period_span = cache(period_span)
 
     def of(self, alert: Alert) -> Span:
         time = alert.observed_at
         if alert.period:
             return self._period_span(time, alert.period, alert.timezone)
-        times = self._scan_times(alert.dataset)
-        # A diff may run just after the scan that sees the same fault.
-        position = bisect_left(times, time - SAME_RUN if alert.policy == differences.POLICY else time)
-        return max([time - LONGEST_ONSET, *times[max(0, position - 1) : position]]), time
+        scan_times = self._scan_times(alert.dataset)
+        # A diff may run just after the scan that sees the same fault, and that scan is not the one before it.
+        earlier_scans = bisect_left(scan_times, time - SAME_RUN if alert.policy == differences.POLICY else time)
+        start = time - MAX_SCAN_ONSET
+        if earlier_scans:
+            start = max(start, scan_times[earlier_scans - 1])
+        return start, time
 
-    def _times_of(self, dataset: str) -> list[datetime]:
-        return sorted(scan["scanned_at"] for scan in self._scans_of(dataset))
 
-
-class _Index:
-    """Incidents by dataset and day of onset."""
+class _IncidentIndex:
+    """Finds incidents by dataset and by the days of their onset."""
 
     def __init__(self) -> None:
         self._entries: dict[tuple[str, int], dict[Span, str]] = {}
@@ -100,16 +106,16 @@ class _Index:
             self._entries.setdefault((dataset, day), {}).setdefault(onset, incident_id)
 
     def find(self, datasets: Iterable[str], onset: Span) -> tuple[Span, str] | None:
-        """The incident of these datasets whose onset overlaps this one the most."""
+        """Returns the onset and id of the incident in these datasets that overlaps this onset the most."""
         entries = [
             entry for name in datasets for day in _days(onset) for entry in self._entries.get((name, day), {}).items()
         ]
+        best = max(entries, key=lambda entry: _overlap(entry[0], onset), default=None)
+        return best if best and _overlap(best[0], onset) > timedelta() else None
 
-        def overlap(entry: tuple[Span, str]) -> timedelta:
-            return min(entry[0][1], onset[1]) - max(entry[0][0], onset[0])
 
-        best = max(entries, key=overlap, default=None)
-        return best if best and overlap(best) > timedelta() else None
+def _overlap(one: Span, other: Span) -> timedelta:
+    return min(one[1], other[1]) - max(one[0], other[0])
 
 
 def _days(span: Span) -> range:

@@ -1,4 +1,4 @@
-"""A column of text as codes, so that millions of points are compared as numbers."""
+"""A column of text held as integer codes, like a pandas Categorical but with less overhead for each operation."""
 
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
@@ -13,12 +13,12 @@ from dbt_assay.detection.arrays import Flags
 @dataclass(frozen=True, eq=False)
 class Labels:
     codes: np.ndarray  # Positions in `names`.
-    names: np.ndarray  # The last is None, whose code is -1.
+    names: np.ndarray  # The last name is None, whose code is -1.
 
     @classmethod
     def of(cls, texts: pd.Series | np.ndarray) -> Self:
-        coded = texts.array if isinstance(texts, pd.Series) else None
-        codes, names = (coded.codes, coded.categories) if isinstance(coded, pd.Categorical) else pd.factorize(texts)
+        array = texts.array if isinstance(texts, pd.Series) else None
+        codes, names = (array.codes, array.categories) if isinstance(array, pd.Categorical) else pd.factorize(texts)
         return cls(codes, np.array([*names.tolist(), None], dtype=object))
 
     @classmethod
@@ -26,7 +26,7 @@ class Labels:
         return cls(np.full(count, -1 if name is None else 0), np.array([name, None], dtype=object))
 
     @classmethod
-    def joined(cls, parts: Sequence[Self]) -> Self:
+    def concat(cls, parts: Sequence[Self]) -> Self:
         if all(part.names is parts[0].names for part in parts):
             return cls(np.concatenate([part.codes for part in parts]), parts[0].names)
         return cls.of(np.concatenate([part.names[part.codes] for part in parts]))
@@ -50,7 +50,7 @@ class Labels:
         return self.where(names.__contains__)
 
     def where(self, test: Callable[[Any], bool]) -> Flags:
-        """Tests once each label that occurs."""
+        """Flags the rows whose label passes the test, which runs once for each label that occurs."""
         flags = self._occurs()
         flags[flags] = list(map(test, self.names[flags]))
         return flags.take(self.codes)

@@ -1,6 +1,7 @@
 """Rows of history as plain arrays.
 
-A check takes hundreds of small steps for each dataset, and a data frame costs more for each step than the step itself.
+A check takes hundreds of small steps for each dataset. For a dataset of a dozen columns, the same steps take about 15
+times as long on a pandas frame and 3 times as long on a pyarrow table, because of their overhead for each call.
 """
 
 from collections import defaultdict
@@ -30,13 +31,13 @@ class Points:
         return Points({str(name): _array(column) for name, column in frame.items()})
 
     @staticmethod
-    def joined(parts: Sequence["Points"]) -> "Points":
-        """One after the other, with the columns of the first."""
+    def concat(parts: Sequence["Points"]) -> "Points":
+        """Returns the rows of all the parts, with the columns of the first."""
         columns = {name: [part[name] for part in parts] for name in parts[0].columns}
         return Points(
             {
-                name: Labels.joined(own) if isinstance(own[0], Labels) else np.concatenate(own)
-                for name, own in columns.items()
+                name: Labels.concat(pieces) if isinstance(pieces[0], Labels) else np.concatenate(pieces)
+                for name, pieces in columns.items()
             }
         )
 
@@ -72,13 +73,13 @@ class Points:
         return pd.factorize(key)[0]
 
     def find_in(self, other: "Points", names: Sequence[str]) -> Ints:
-        """For each point, the first row of `other` that agrees in these columns; -1 where none does."""
-        groups = Points.joined([other.only(names), self.only(names)]).groups(names)
+        """Returns for each point the first row of `other` that agrees in these columns, or -1 if none does."""
+        groups = Points.concat([other.only(names), self.only(names)]).groups(names)
         rows = first_rows(groups)[groups[len(other) :]]
         return np.where(rows < len(other), rows, -1)
 
     def values(self, name: str) -> list[Any]:
-        """Plain Python values, with None for whatever is missing."""
+        """Returns a column as plain Python values, with None for whatever is missing."""
         column = self[name]
         if isinstance(column, Labels):
             return column.tolist()
@@ -95,7 +96,7 @@ NO_POINTS = Points({})
 
 
 def by_dataset(frame: pd.DataFrame) -> Mapping[str, Points]:
-    """The rows of each dataset, in their order; none for a dataset that the frame lacks."""
+    """Splits the rows by dataset, and keeps their order. A dataset that the frame lacks has no points."""
     datasets, points = Labels.of(frame["dataset"]), Points.of(frame.drop(columns="dataset"))
     nothing = points.take(np.arange(0))
     rows = np.split(np.argsort(datasets.codes, kind="stable"), np.cumsum(np.bincount(datasets.codes)))
@@ -103,17 +104,17 @@ def by_dataset(frame: pd.DataFrame) -> Mapping[str, Points]:
 
 
 def first_rows(groups: Ints) -> Ints:
-    """Where each group first occurs. They must first occur in rising order."""
+    """Returns the row where each group first occurs. The groups must be numbered as by `Points.groups`."""
     return np.flatnonzero(np.diff(np.maximum.accumulate(groups), prepend=-1))
 
 
-def looked_up(values: np.ndarray, rows: Ints, default: float = np.nan) -> np.ndarray:
-    """The values at the rows that `find_in` gave, and the default where it found none."""
-    return np.append(values, default)[rows]
+def take_or_nan(values: np.ndarray, rows: Ints) -> np.ndarray:
+    """Returns the values at the rows that `find_in` gave, and NaN where it found none."""
+    return np.append(values, np.nan)[rows]
 
 
-def instant(time: datetime | None) -> np.datetime64:
-    """A time as points hold it. No time is before, at or after None."""
+def to_datetime64(time: datetime | None) -> np.datetime64:
+    """Returns a time as points hold it. None becomes NaT, with which every comparison is false."""
     return np.datetime64(time and time.astimezone(UTC).replace(tzinfo=None), "us")
 
 

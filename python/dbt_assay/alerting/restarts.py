@@ -1,4 +1,4 @@
-"""Series whose past no longer counts, because a setting has changed what they measure."""
+"""Finds the series whose past no longer counts, because a setting has changed what they measure."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,15 +15,15 @@ Settings = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class Reach:
-    """The series that a setting defines. A field that is None leaves none out."""
+class SeriesFilter:
+    """Selects the series that a setting affects. A field that is None matches every series."""
 
     metric: str | None = None
     column: str | None = None  # In folded case.
-    of_columns: bool | None = None  # False for the table's own figures.
+    of_columns: bool | None = None  # True selects the figures of columns, and False those of the table.
     of_segments: bool | None = None
 
-    def covers(self, points: Points) -> Flags:
+    def matches(self, points: Points) -> Flags:
         flags = np.ones(len(points), dtype=bool)
         if self.metric is not None:
             flags &= points["metric"].equals(self.metric)
@@ -36,45 +36,57 @@ class Reach:
         return flags
 
 
-def restarts_of(scans: Sequence[Scan], settings: Mapping[str, Settings]) -> dict[Reach, frozenset[str]]:
-    """For each reach whose definition differs among the scans, those since it last changed. `settings` are by text."""
-    definitions = {text: dict(_definitions(own)) for text, own in settings.items()}
+def find_restarts(scans: Sequence[Scan], parsed_settings: Mapping[str, Settings]) -> dict[SeriesFilter, frozenset[str]]:
+    """Returns the series whose definition differs among the scans, each with the scans since it last changed.
 
-    def scan_ids(reach: Reach) -> frozenset[str]:
-        return scan_ids_of(since_last_change(scans, lambda scan: definitions[scan["settings"]].get(reach)))
+    `parsed_settings` maps the JSON text of each scan's settings to its content.
+    """
+    definitions = {text: dict(_definitions(settings)) for text, settings in parsed_settings.items()}
+
+    def scans_since_change(series: SeriesFilter) -> frozenset[str]:
+        return scan_ids_of(since_last_change(scans, lambda scan: definitions[scan["settings"]].get(series)))
 
     present = definitions[scans[-1]["settings"]]
-    changed = {reach for own in definitions.values() for reach in own | present if own.get(reach) != present.get(reach)}
-    return {reach: scan_ids(reach) for reach in changed}
+    changed = {
+        series for past in definitions.values() for series in past | present if past.get(series) != present.get(series)
+    }
+    return {series: scans_since_change(series) for series in changed}
 
 
-def _definitions(settings: Settings) -> Iterator[tuple[Reach, object]]:
-    """What the series of each reach depend on, besides the baseline."""
-    yield Reach(of_segments=True), folded(settings.get("segment"))
+def _definitions(settings: Settings) -> Iterator[tuple[SeriesFilter, object]]:
+    """Yields groups of series, each with the settings that define it. docs/policies.md lists these."""
+    yield SeriesFilter(of_segments=True), folded(settings.get("segment"))
     for metric in ("uniqueness", "window_uniqueness"):
-        yield Reach(metric, of_columns=False), folded(settings.get("id"))
-    yield Reach("table_freshness"), folded(settings.get("timestamp"))
-    yield Reach("record_freshness"), (folded(settings.get("timestamp")), settings.get("fresh_within"))
+        yield SeriesFilter(metric, of_columns=False), folded(settings.get("id"))
+    yield SeriesFilter("table_freshness"), folded(settings.get("timestamp"))
+    yield SeriesFilter("record_freshness"), (folded(settings.get("timestamp")), settings.get("fresh_within"))
 
     empty_values = settings.get("empty_values") or None
-    own_empty_values = {
-        name.casefold(): own["empty_values"]
-        for name, own in (settings.get("column_settings") or {}).items()
-        if own.get("empty_values")
+    column_empty_values = {
+        name.casefold(): column["empty_values"]
+        for name, column in (settings.get("column_settings") or {}).items()
+        if column.get("empty_values")
     }
+    yield SeriesFilter(of_columns=True), empty_values
+    yield SeriesFilter("completeness", of_columns=False), (empty_values, column_empty_values)
+
+    # SQL is split into words, so that a change of white space restarts nothing.
     expressions = {name.casefold(): str(sql).split() for name, sql in (settings.get("expressions") or {}).items()}
-    columns = {name: (expressions.get(name), own_empty_values.get(name)) for name in expressions | own_empty_values}
-    yield Reach(of_columns=True), empty_values
-    yield Reach("completeness", of_columns=False), (empty_values, own_empty_values)
-    yield from ((Reach(column=name), definition) for name, definition in columns.items())
+    columns = {
+        name: (expressions.get(name), column_empty_values.get(name)) for name in expressions | column_empty_values
+    }
+    for name, definition in columns.items():
+        yield SeriesFilter(column=name), definition
 
     for custom in settings.get("metrics") or []:
-        read = folded(custom.get("column")) + folded(custom.get("group_by"))
-        inputs = [(name, columns.get(name), empty_values) for name in read]
-        yield Reach(CUSTOM + custom["name"]), (custom.get("aggregate"), (custom.get("sql") or "").split(), inputs)
+        names = folded(custom.get("column")) + folded(custom.get("group_by"))
+        inputs = [(name, columns.get(name), empty_values) for name in names]
+        sql = (custom.get("sql") or "").split()
+        yield SeriesFilter(CUSTOM + custom["name"]), (custom.get("aggregate"), sql, inputs)
 
-    readers: dict[str, set[str]] = {}
+    rules_by_column: dict[str, set[str]] = {}
     for rule in settings.get("rules", []):
         for name in rule["columns"]:
-            readers.setdefault(name.casefold(), set()).add(rule["fingerprint"])
-    yield from ((Reach("correctness", name), fingerprints) for name, fingerprints in readers.items())
+            rules_by_column.setdefault(name.casefold(), set()).add(rule["fingerprint"])
+    for name, fingerprints in rules_by_column.items():
+        yield SeriesFilter("correctness", name), fingerprints

@@ -9,12 +9,12 @@ from dbt_assay.alerting.points import Points, first_rows
 from dbt_assay.detection.arrays import Flags, Floats, Ints
 from dbt_assay.model.alerts import Alert
 
-# With the policy and the metric, these name a series.
+# Together with the policy and the metric, these columns identify a series.
 LABELS = ("column_name", "segment", "dimension")
 
 
-def in_series(points: Points) -> Points:
-    """The points numbered by `series_id` from 0, in order of series and time. Of two at one time, the first is kept."""
+def into_series(points: Points) -> Points:
+    """Sorts the points by series and time, and adds `series_id`. Of two points at one time, the first is kept."""
     series, times = points.groups(LABELS), pd.factorize(points["ts"], sort=True)[0]
     # Narrow integers are sorted by radix, in linear time.
     order = np.lexsort([key.astype(np.min_scalar_type(key.max(initial=0))) for key in (times, series)])
@@ -22,29 +22,34 @@ def in_series(points: Points) -> Points:
     return points.assign(series_id=series).take(order[is_first])
 
 
-def is_labelled(points: Points, alert: Alert, labels: Sequence[str] = LABELS) -> Flags:
-    """Which points have the alert's value in each of these columns."""
+def has_labels_of(points: Points, alert: Alert, labels: Sequence[str] = LABELS) -> Flags:
+    """Flags the points that have the alert's value in each of these columns."""
     flags = np.ones(len(points), dtype=bool)
     for name in labels:
         flags &= points[name].equals(getattr(alert, name))
     return flags
 
 
-def gaps(points: Points, observations: Points, labels: Sequence[str]) -> Points:
-    """A copy of each observation, with the `labels` of each series that began before it and has no point in it."""
+def missing_points(points: Points, observations: Points, labels: Sequence[str]) -> Points:
+    """Returns a point for each observation that a series lacks after its first.
+
+    It is a copy of the row in `observations`, with the series' `labels`.
+    """
     oldest = points.oldest_first()
     starts = oldest.take(first_rows(oldest.groups(labels)))
     series, rows = np.nonzero(starts["observed_at"][:, None] < observations["observed_at"])
-    grid = observations.take(rows).assign(**starts.only(labels).take(series).columns)
-    return grid.where(grid.find_in(points, [*labels, "observed_at"]) < 0)
+    candidates = observations.take(rows).assign(**starts.only(labels).take(series).columns)
+    return candidates.where(candidates.find_in(points, [*labels, "observed_at"]) < 0)
 
 
 def mean_of_last(values: Floats, series_ids: Ints, count: int) -> Floats:
-    """For each point, the mean of the last `count` earlier values of its series that are not missing."""
-    known = np.flatnonzero(~np.isnan(values))
-    ends = np.searchsorted(known, np.arange(len(values)))
-    counts = np.minimum(ends - ends[np.searchsorted(series_ids, series_ids)], count)
+    """Returns for each point the mean of the last `count` earlier values of its series that are not missing."""
+    known_rows = np.flatnonzero(~np.isnan(values))
+    known_before = np.searchsorted(known_rows, np.arange(len(values)))
+    series_start = np.searchsorted(series_ids, series_ids)
+    counts = np.minimum(known_before - known_before[series_start], count)
     sums = np.zeros(len(values))
     for step in range(1, counts.max(initial=0) + 1):
-        sums[counts >= step] += values[known[ends[counts >= step] - step]]
+        rows = counts >= step
+        sums[rows] += values[known_rows[known_before[rows] - step]]
     return sums / np.where(counts, counts, np.nan)

@@ -25,7 +25,7 @@ class Alert:
     metric: str
     column_name: str | None = None
     segment: str | None = None
-    dimension: str | None = None  # The name of a rule.
+    dimension: str | None = None  # A rule, a value, a group, a parent dataset or a diff's source.
     period: str | None = None
     timezone: str | None = None
     observed_at: datetime
@@ -40,11 +40,11 @@ class Alert:
     status: Status = "open"
     resolution: str | None = None
     message: str
-    channels: tuple[str, ...] = ()  # Those that its policy names.
+    channels: tuple[str, ...] = ()  # The channels that its policy names.
     muted_until: datetime | None = None  # Set while a mute covers it.
 
     def __post_init__(self) -> None:
-        # Made once and then stored, so that they outlast a rename.
+        # The ids are made once and then stored, so they stay the same when the dataset is renamed.
         when = self.observed_at.isoformat()
         if not self.alert_id:
             object.__setattr__(self, "alert_id", digest(self.dataset, when, *self.series))
@@ -66,13 +66,14 @@ class Alert:
         return self.status == "open" and self.muted_until is None
 
     def continuing(self, earlier: "Alert") -> Self:
+        """Returns this alert as an update of an earlier one, whose ids it takes."""
         return replace(self, alert_id=earlier.alert_id, incident_id=earlier.incident_id)
 
     def resolved(self, resolution: str) -> Self:
         return replace(self, status="resolved", resolution=resolution)
 
     def trips(self, fail_on: str) -> bool:
-        """Whether the alert needs attention, at this priority or above."""
+        """Whether the alert fails `--fail-on`: it needs attention, and has that priority or a higher one."""
         return self.needs_attention and fail_on in PRIORITIES[PRIORITIES.index(self.priority) :]
 
 
@@ -89,18 +90,18 @@ class Checked:
     anomalous_series: int = 0
     learning_series: int = 0
     no_data_series: int = 0
-    accuracy: dict[str, float] = field(default_factory=dict, hash=False)  # Of the columns with a custom metric.
+    accuracy: dict[str, float] = field(default_factory=dict, hash=False)  # By column, if it has a custom metric.
     policies: str | None = None  # A fingerprint of the policies that were applied.
     exclusions: str | None = None  # A fingerprint of the exclusions that held.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Incident:
-    """What the alerts with one cause have in common. Its status and priority are theirs."""
+    """What the alerts with one cause have in common. It takes its status and priority from them."""
 
     incident_id: str
-    dataset: str  # The most upstream one with an alert.
-    segment: str | None = None  # The one that explains most of the change.
+    dataset: str  # The most upstream dataset that has an alert.
+    segment: str | None = None  # The segment that explains most of the change.
     models: tuple[str, ...] = ()  # The dbt ids of what is built from the dataset.
     exposures: tuple[str, ...] = ()
 
@@ -120,7 +121,7 @@ def most_urgent_first(alerts: Iterable[Alert]) -> list[Alert]:
 
 
 def by_incident(alerts: Iterable[Alert]) -> dict[str, list[Alert]]:
-    """Both keep the order of the alerts."""
+    """Groups the alerts by incident id, and keeps their order."""
     grouped: dict[str, list[Alert]] = {}
     for alert in alerts:
         grouped.setdefault(alert.incident_id, []).append(alert)
@@ -128,5 +129,5 @@ def by_incident(alerts: Iterable[Alert]) -> dict[str, list[Alert]]:
 
 
 def digest(*parts: str | None) -> str:
-    """A stable id."""
+    """Returns an id that is always the same for the same parts."""
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]

@@ -11,26 +11,31 @@ from dbt_assay.model.scans import Scan, lineage_of
 
 @dataclass(frozen=True)
 class Lineage:
-    upstream: dict[str, frozenset[str]]  # At any distance.
+    upstream: dict[str, frozenset[str]]  # The ancestors of each dataset, at any distance.
     downstream: dict[str, frozenset[str]]
-    nodes: Mapping[str, Mapping[str, Any]]
+    nodes: Mapping[str, Mapping[str, Any]]  # Each scanned dataset's place in dbt's DAG.
 
     @classmethod
     def of(cls, last_scans: Mapping[str, Scan], unscanned: Iterable[str] = ()) -> Self:
-        """From each dataset's last scan. `unscanned` ones have none."""
+        """Builds the graph from each dataset's last scan. `unscanned` adds datasets that have no scan."""
         nodes = {dataset: lineage_of(scan) for dataset, scan in last_scans.items()}
-        names = {node["node_id"]: dataset for dataset, node in nodes.items()}
+        dataset_of_node = {node["node_id"]: dataset for dataset, node in nodes.items()}
         parents: dict[str, set[str]] = {dataset: set() for dataset in (*nodes, *unscanned)}
-        covered: dict[str, set[str]] = {}  # A model's name covers its versions.
+        versions: dict[str, set[str]] = {}  # In a setting, a model's name stands for all its versions.
         for dataset in parents:
             for name in (dataset, unversioned(dataset)):
-                covered.setdefault(name, set()).add(dataset)
+                versions.setdefault(name, set()).add(dataset)
+
         for dataset, scan in last_scans.items():
-            own = json.loads(scan["settings"])
-            parents[dataset].update(names[node] for node in nodes[dataset].get("ancestors", ()) if node in names)
-            parents[dataset].update(*(covered.get(name, ()) for name in own.get("parents", ())))
-            for child in set().union(*(covered.get(name, ()) for name in own.get("children", ()))):
-                parents[child].add(dataset)
+            ancestor_nodes = nodes[dataset].get("ancestors", ())
+            parents[dataset].update(dataset_of_node[node] for node in ancestor_nodes if node in dataset_of_node)
+            settings = json.loads(scan["settings"])
+            for name in settings.get("parents", ()):
+                parents[dataset].update(versions.get(name, ()))
+            for name in settings.get("children", ()):
+                for child in versions.get(name, ()):
+                    parents[child].add(dataset)
+
         upstream = {dataset: _reachable(dataset, parents) for dataset in parents}
         downstream: dict[str, set[str]] = {dataset: set() for dataset in parents}
         for dataset, ancestors in upstream.items():
@@ -39,21 +44,21 @@ class Lineage:
         return cls(upstream, {dataset: frozenset(found) for dataset, found in downstream.items()}, nodes)
 
     def depth(self, dataset: str) -> int:
-        """Greater for a dataset than for any upstream of it."""
+        """Returns a number that is greater for a dataset than for any dataset upstream of it."""
         return len(self.upstream[dataset])
 
     def affected(self, dataset: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """The dbt ids of the models, and of the exposures, that depend on the dataset."""
+        """Returns the dbt ids of the models, and of the exposures, that depend on the dataset."""
         below = [self.nodes[name] for name in self.downstream[dataset] if name in self.nodes]
         nodes = [self.nodes.get(dataset, {}), *below]
-        models = {model for node in nodes for model in node.get("descendants", ())} | {
-            node["node_id"] for node in below
-        }
-        return tuple(sorted(models)), tuple(sorted({name for node in nodes for name in node.get("exposures", ())}))
+        models = {model for node in nodes for model in node.get("descendants", ())}
+        models |= {node["node_id"] for node in below}
+        exposures = {exposure for node in nodes for exposure in node.get("exposures", ())}
+        return tuple(sorted(models)), tuple(sorted(exposures))
 
 
 def _reachable(start: str, parents: Mapping[str, set[str]]) -> frozenset[str]:
-    """Settings may describe a cycle."""
+    """Returns the ancestors of `start`. It must cope with cycles, which settings can describe."""
     found: set[str] = set()
     level = parents[start]
     while level:

@@ -1,4 +1,4 @@
-"""A dataset's scans as records, oldest first, and what they say of it."""
+"""Scans as records, and what they say about their dataset."""
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -11,7 +11,7 @@ Scan = Mapping[str, Any]  # A row of `history.SCANS`.
 
 
 def subject_of(scan: Scan) -> Subject:
-    """The dataset as this scan describes it."""
+    """Returns the dataset as this scan describes it."""
     return Subject(scan["dataset"], scan["project"], tuple(lineage_of(scan).get("tags", ())))
 
 
@@ -24,10 +24,11 @@ def scan_ids_of(scans: Iterable[Scan]) -> frozenset[str]:
 
 
 def since_last_change(scans: Sequence[Scan], setting: Callable[[Scan], object]) -> Sequence[Scan]:
+    """Returns the last scans, oldest first, that all have the same `setting` as the very last."""
     present = setting(scans[-1])
     return list(takewhile(lambda scan: setting(scan) == present, reversed(scans)))[::-1]
 
 
 def folded(names: str | Sequence[str] | None) -> list[str]:
-    """The columns that a setting names, in folded case."""
+    """Returns the columns that a setting names, as a list in folded case."""
     return [name.casefold() for name in ([names] if isinstance(names, str) else names or [])]

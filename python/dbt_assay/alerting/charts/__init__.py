@@ -1,1 +1,1 @@
-"""Each alert's series with its expected band, drawn again by the code that judges it."""
+"""Charts of alerts. Bands are not stored, so the code that judged a series works them out again."""

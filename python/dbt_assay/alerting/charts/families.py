@@ -1,69 +1,63 @@
-"""How many series share a dataset's chance of a false alarm, counted by the warehouse instead of being read.
+"""The sizes of a dataset's families of series (see `verdicts.FamilySizes`), which the width of a band depends on.
 
-A check counts over all the history that it reads, and this over the newest observations. The band is slow to follow
-the count: twice the series widen it by about 3%.
+A chart reads only its own series, so the warehouse counts the others: that count is the census. A check counts over
+all the history that it reads, and the census only over the newest observations. The difference is small, because
+twice as many series widen the band by about 3%.
 """
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from dbt_assay.alerting.charts.charting import Chart, Past
-from dbt_assay.alerting.evidence import Evidence
-from dbt_assay.alerting.judging import FamilySizes
-from dbt_assay.alerting.scoping import has_segment, takes_column
-from dbt_assay.alerting.watch import Watch
-from dbt_assay.model.config.policies import BUILT_IN
+from dbt_assay.alerting.charts.planning import Chart, ChartPlanner
+from dbt_assay.alerting.history import DatasetHistory
+from dbt_assay.alerting.monitors import Monitor
+from dbt_assay.alerting.scoping import covers_segment, follows_column
+from dbt_assay.alerting.verdicts import FamilySizes, is_in_family
 from dbt_assay.model.metric_query import TABLE_ONLY, MetricQuery
+from dbt_assay.model.metrics import describe
 
 _COUNTED_OBSERVATIONS = 14
-# The field of the census that says how many series a column has, where it is not one.
-_SERIES = {"value_shift": "common", "pattern_shift": "common", "value_share": "contending"}
 
 Census = Sequence[dict[str, Any]]  # One dataset's rows of `read_census`.
 
 
-def census_needs(past: Past, charts: Iterable[Chart]) -> Iterator[MetricQuery]:
-    """Nothing if no chart's band depends on the size of its family."""
-    sharing = [
+def census_queries(planner: ChartPlanner, charts: Iterable[Chart]) -> Iterator[MetricQuery]:
+    """Asks for a census only if the band of some chart depends on the size of its family."""
+    widened = [
         chart.alert
         for chart in charts
-        if chart.has_band and chart.watch and _shares(chart.watch)
-        if chart.alert.segment is not None or chart.watch.level != "table"
+        if chart.has_band and chart.monitor and is_in_family(chart.monitor)
+        if chart.alert.segment is not None or chart.monitor.level != "table"
     ]
-    if sharing and past.present.times:
-        metrics = frozenset(watch.stored_metrics[0] for watch in past.watches.values() if _shares(watch))
-        since = past.present.times[-_COUNTED_OBSERVATIONS:][0]
-        yield MetricQuery(
-            past.name,
-            metrics,
-            since,
-            segments=None if any(alert.segment is not None for alert in sharing) else TABLE_ONLY,
-        )
+    times = planner.present_run.times if widened else []
+    if times:
+        metrics = frozenset(monitor.stored_metrics[0] for monitor in planner.monitors.values() if is_in_family(monitor))
+        segments = None if any(alert.segment is not None for alert in widened) else TABLE_ONLY
+        yield MetricQuery(planner.dataset, metrics, times[-_COUNTED_OBSERVATIONS:][0], segments=segments)
 
 
-def family_sizes(past: Past, evidence: Evidence, census: Census, parents: int) -> FamilySizes:
+def family_sizes(planner: ChartPlanner, history: DatasetHistory, census: Census) -> FamilySizes:
     sizes: FamilySizes = Counter()
-    for watch in filter(_shares, past.watches.values()):
-        for row, series in followed(evidence, watch, census):
-            if not watch.metric.endswith("_ratio"):
-                sizes[past.name, row["segment"] is not None] += series
-            elif row["segment"] is None:
-                sizes[past.name, False] += parents
+    for monitor in filter(is_in_family, planner.monitors.values()):
+        for segment, count in series_counts(history, monitor, census):
+            if not describe(monitor.metric).is_ratio:
+                sizes[planner.dataset, segment is not None] += count
+            elif segment is None:
+                sizes[planner.dataset, False] += len(history.parents)
     return sizes
 
 
-def followed(evidence: Evidence, watch: Watch, census: Census) -> Iterator[tuple[dict[str, Any], int]]:
-    """Each column and segment in which the watch has series, with their number."""
-    metric = watch.stored_metrics[0]
-    columns = evidence.monitored & evidence.plan.ruled_columns if metric == "correctness" else evidence.monitored
-    taken = {column for column in (None, *columns) if takes_column(evidence, watch, column)}
+def series_counts(history: DatasetHistory, monitor: Monitor, census: Census) -> Iterator[tuple[str | None, int]]:
+    """Yields the segment and the number of series, for each column and segment in which the monitor has any."""
+    metric, census_field = monitor.stored_metrics[0], monitor.hooks.census_field
+    columns = history.monitored_columns
+    if metric == "correctness":
+        columns = columns & history.plan.columns_with_rules
+    followed = {column for column in (None, *columns) if follows_column(history, monitor, column)}
     for row in census:
-        if row["metric"] == metric and row["column_name"] in taken and has_segment(watch.settings, row["segment"]):
-            series = row[_SERIES[watch.metric]] if watch.metric in _SERIES else 1
-            if series:
-                yield row, series
-
-
-def _shares(watch: Watch) -> bool:
-    return watch.learns and watch.policy in BUILT_IN
+        is_followed = row["metric"] == metric and row["column_name"] in followed
+        if is_followed and covers_segment(monitor.settings, row["segment"]):
+            count = row[census_field] if census_field else 1
+            if count:
+                yield row["segment"], count

@@ -1,4 +1,4 @@
-"""An alert's series as a chart shows it, and the stretch of history that it covers."""
+"""An alert's series as a chart shows it, and the span of history that it covers."""
 
 import math
 from bisect import bisect_left, bisect_right
@@ -12,13 +12,15 @@ from dbt_assay.alerting.policies import late_rows
 from dbt_assay.model.alerts import Alert
 from dbt_assay.model.metrics import describe
 
-# In observations: before an alert, after it, and in all.
-BEFORE, AFTER, LONGEST = 60, 30, 500
+# How many observations a chart shows before its alert, after it, and at most in all.
+BEFORE = 60
+AFTER = 30
+MAX_POINTS = 500
 
 
 @dataclass(frozen=True)
 class AlertSeries:
-    """Oldest first. The band is None where a point was not judged, and on a side that has no bound."""
+    """The lists are oldest first. The band is None where a point was not judged, and on a side that has no bound."""
 
     label: str
     unit: Literal["count", "percent", "seconds", "number"]
@@ -30,7 +32,7 @@ class AlertSeries:
     is_excluded: list[bool]
 
 
-class Mark(NamedTuple):
+class ChartPoint(NamedTuple):
     """What a chart shows at one time."""
 
     value: float | None
@@ -40,28 +42,28 @@ class Mark(NamedTuple):
     is_excluded: bool = False
 
 
-Marks = dict[datetime, Mark]
+ChartPoints = dict[datetime, ChartPoint]
 
 
-def shown(alert: Alert, times: Sequence[datetime]) -> Sequence[datetime]:
-    """Those of the times, which are in order, that the alert's chart covers."""
+def times_shown(alert: Alert, times: Sequence[datetime]) -> Sequence[datetime]:
+    """Returns the times that the alert's chart covers, given all the times in order."""
     start = max(0, bisect_left(times, alert.observed_at) - BEFORE)
-    return times[start : min(bisect_right(times, alert.last_observed_at) + AFTER, start + LONGEST)]
+    return times[start : min(bisect_right(times, alert.last_observed_at) + AFTER, start + MAX_POINTS)]
 
 
-def to_marks(points: Points, *figures: str) -> Marks:
-    """By time. `figures` are the leading fields of a mark."""
-    marks = map(Mark, *(points[name].tolist() for name in figures))
-    return dict(zip(points.values("observed_at"), marks, strict=True))
+def to_chart_points(points: Points, *figures: str) -> ChartPoints:
+    """`figures` names the columns that give the leading fields of a `ChartPoint`."""
+    drawn = map(ChartPoint, *(points[name].tolist() for name in figures))
+    return dict(zip(points.values("observed_at"), drawn, strict=True))
 
 
-def series_of(alert: Alert, marks: Mapping[datetime, Mark]) -> AlertSeries:
-    """The alert's own point has its stored figures, whatever was restated or set since."""
-    own_time = alert.last_observed_at if alert.policy == late_rows.POLICY else alert.observed_at
-    is_excluded = own_time in marks and marks[own_time].is_excluded
-    marks = {**marks, own_time: Mark(alert.value, alert.expected, alert.lower, alert.upper, is_excluded)}
-    times = list(shown(alert, sorted(marks)))
-    *figures, excluded = zip(*(marks[time] for time in times), strict=True)
+def to_alert_series(alert: Alert, drawn: Mapping[datetime, ChartPoint]) -> AlertSeries:
+    """The alert's own point shows its stored figures, even if the data or the policy has changed since."""
+    alert_time = alert.last_observed_at if alert.policy == late_rows.POLICY else alert.observed_at
+    is_excluded = alert_time in drawn and drawn[alert_time].is_excluded
+    drawn = {**drawn, alert_time: ChartPoint(alert.value, alert.expected, alert.lower, alert.upper, is_excluded)}
+    times = list(times_shown(alert, sorted(drawn)))
+    *figures, excluded = zip(*(drawn[time] for time in times), strict=True)
     values, expected, lower, upper = ([_finite(number) for number in numbers] for numbers in figures)
     metric = describe(alert.metric)
     return AlertSeries(metric.label, metric.unit, times, values, expected, lower, upper, list(excluded))

@@ -1,49 +1,61 @@
-"""Policies on the ratio of a dataset's figure to its parent's."""
+"""`record_count_correlation` and `uniqueness_correlation`: a dataset's figure divided by that of its parent."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 
 import numpy as np
 import pandas as pd
 
-from dbt_assay.alerting.evidence import Evidence
+from dbt_assay.alerting.history import DatasetHistory
 from dbt_assay.alerting.labels import Labels
+from dbt_assay.alerting.monitors import Hooks, Monitor, built_in_monitors
+from dbt_assay.alerting.plan import Plan
 from dbt_assay.alerting.points import NO_POINTS, Point, Points
-from dbt_assay.alerting.scoping import in_scope
-from dbt_assay.alerting.watch import Watch
+from dbt_assay.alerting.scoping import points_in_scope
 from dbt_assay.model.formatting import expected_range, figure
+from dbt_assay.model.metric_query import TABLE_ONLY, MetricQuery
+from dbt_assay.model.metrics import describe
 from dbt_assay.model.scans import Scan, lineage_of, scan_ids_of
 
-PARENT_METRICS = ("record_count", "total_record_count", "uniqueness")
-# Scans further apart than this may have seen different loads.
+# Scans that are further apart than this may have seen different loads.
 SAME_RUN = timedelta(hours=1)
 
 
-def ratio_watch(policy: str, metric: str, *reads: str) -> Watch:
-    return Watch(policy, metric, "table", reads=reads, source=_ratios, message=_message)
-
-
-def parents_of(last: Mapping[str, Scan]) -> dict[str, list[str]]:
-    """From each dataset's last scan, those that settings name as its parents, or else its nearest scanned ancestors."""
-    names = {scan["node_id"]: name for name, scan in last.items()}
-    named: dict[str, set[str]] = {name: set() for name in last}
-    for name, scan in last.items():
+def parents_of(last_scans: Mapping[str, Scan]) -> dict[str, list[str]]:
+    """Returns each dataset's parents: those that settings name, or else its nearest scanned ancestors."""
+    named: dict[str, set[str]] = {name: set() for name in last_scans}
+    for name, scan in last_scans.items():
         settings = json.loads(scan["settings"])
         named[name].update(settings.get("parents") or [])
         for child in settings.get("children") or []:
             named.get(child, set()).add(name)
+
+    dataset_of_node = {scan["node_id"]: name for name, scan in last_scans.items()}
     parents = {}
-    for name, scan in last.items():
+    for name, scan in last_scans.items():
         ancestors = lineage_of(scan).get("ancestors", {})
-        distances = {names[node]: distance for node, distance in ancestors.items() if node in names}
+        distances = {dataset_of_node[node]: distance for node, distance in ancestors.items() if node in dataset_of_node}
         nearest = {parent for parent, distance in distances.items() if distance == min(distances.values())}
-        parents[name] = sorted(((named[name] & last.keys()) or nearest) - {name})
+        chosen = (named[name] & last_scans.keys()) or nearest
+        parents[name] = sorted(chosen - {name})
     return parents
 
 
-def comparable(metrics: Points, scans: Sequence[Scan]) -> Points:
-    """A parent's complete figures for the whole table, as measured under its present baseline."""
+def parent_queries(plans: Iterable[Plan], parents: Mapping[str, list[str]]) -> list[MetricQuery]:
+    """Asks for the figures of the parents that the planned datasets are divided by."""
+    ratios = [monitor for monitor in built_in_monitors() if describe(monitor.metric).is_ratio]
+    metrics = frozenset(metric for monitor in ratios for metric in monitor.reads)
+    return [
+        MetricQuery(parent, metrics, plan.since - SAME_RUN, segments=TABLE_ONLY, columns=TABLE_ONLY)
+        for plan in plans
+        for parent in parents[plan.dataset]
+        if plan.since
+    ]
+
+
+def parent_figures(metrics: Points, scans: Sequence[Scan]) -> Points:
+    """Returns a parent's complete figures for the whole table, as measured under its present baseline."""
     current = scan_ids_of(scan for scan in scans if scan["baseline"] == scans[-1]["baseline"])
     return _of_table(metrics.where(metrics["is_complete"] & metrics["scan_id"].is_in(current)))
 
@@ -52,32 +64,34 @@ def _of_table(points: Points) -> Points:
     return points.where(points["segment"].is_null & points["column_name"].is_null)
 
 
-def _ratios(evidence: Evidence, watch: Watch) -> Points:
-    if not evidence.parents:
+def _ratios(history: DatasetHistory, monitor: Monitor) -> Points:
+    """Returns one series for each parent, with the parent's name as its `dimension`."""
+    if not history.parents:
         return NO_POINTS
-    own = _of_table(Points.joined([evidence.points(metric) for metric in watch.reads]))
+    child = _of_table(Points.concat([history.points(metric) for metric in monitor.reads]))
     ratios = []
-    for parent, figures in evidence.parents.items():
-        ratio = _ratio(own, figures.where(figures["metric"].is_in(watch.reads)), evidence.plan.period)
+    for parent, figures in history.parents.items():
+        ratio = _divide(child, figures.where(figures["metric"].is_in(monitor.reads)), history.plan.period)
         ratios.append(ratio.assign(dimension=Labels.repeated(parent, len(ratio))))
-    return in_scope(evidence, watch, Points.joined(ratios))
+    return points_in_scope(history, monitor, Points.concat(ratios))
 
 
-def _ratio(own: Points, parent: Points, period: str | None) -> Points:
-    """Period by period where the two share their periods; otherwise the whole tables, scan by scan."""
-    times, parent_times = (each["observed_at"][each["period"].equals(period)] for each in (own, parent))
-    shared = period if np.isin(times, parent_times).any() else None
-    own = own.where(own["period"].equals(shared)).oldest_first()
-    divisors = parent.where(parent["period"].equals(shared) & (parent["value"] > 0)).oldest_first()
+def _divide(child: Points, parent: Points, period: str | None) -> Points:
+    """Divides period by period if the two have periods in common, and otherwise their totals, scan by scan."""
+    child_starts = child["observed_at"][child["period"].equals(period)]
+    parent_starts = parent["observed_at"][parent["period"].equals(period)]
+    shared_period = period if np.isin(child_starts, parent_starts).any() else None
+    dividends = child.where(child["period"].equals(shared_period)).oldest_first()
+    divisors = parent.where(parent["period"].equals(shared_period) & (parent["value"] > 0)).oldest_first()
     pairs = pd.merge_asof(
-        pd.DataFrame({"observed_at": own["observed_at"]}),
+        pd.DataFrame({"observed_at": dividends["observed_at"]}),
         pd.DataFrame({"observed_at": divisors["observed_at"], "divisor": divisors["value"]}),
         on="observed_at",
         direction="nearest",
-        tolerance=pd.Timedelta(timedelta() if shared else SAME_RUN),
+        tolerance=pd.Timedelta(timedelta() if shared_period else SAME_RUN),
     )
-    ratio = own["value"] / pairs["divisor"].to_numpy()
-    return own.assign(value=ratio).where(~np.isnan(ratio))
+    ratio = dividends["value"] / pairs["divisor"].to_numpy()
+    return dividends.assign(value=ratio).where(~np.isnan(ratio))
 
 
 def _message(point: Point) -> str:
@@ -86,3 +100,6 @@ def _message(point: Point) -> str:
         f"{what} is {figure('record_count_ratio', point['value'])} times that of {point['dimension']}; "
         f"expected {expected_range('record_count_ratio', point['lower'], point['upper'])}."
     )
+
+
+HOOKS = Hooks(points=_ratios, message=_message)

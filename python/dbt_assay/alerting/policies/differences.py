@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
-from dbt_assay.alerting.scoping import governed, has_column
+from dbt_assay.alerting.scoping import apply_policies, covers_column
 from dbt_assay.model.alerts import Alert
 from dbt_assay.model.config.policies import Policy
 from dbt_assay.model.diffs import Diff
@@ -11,27 +11,27 @@ from dbt_assay.model.diffs import Diff
 POLICY = "data_difference"
 METRIC = "diff_rows"
 DIFF_FAILED = "diff_failed"  # A metric of `process_failure`.
-COLUMNS_NAMED = 3
+MAX_COLUMNS_NAMED = 3
 
 
 def is_of_diff(alert: Alert) -> bool:
-    """Whether it comes and goes with a diff, whatever becomes of the target's scans."""
+    """Whether the alert belongs to a diff, and so does not depend on the target's scans."""
     return alert.policy == POLICY or alert.metric == DIFF_FAILED
 
 
 def difference_alerts(
     diffs: Collection[Diff], known: Collection[Alert], policies: Mapping[str, Policy]
 ) -> Iterator[Alert]:
-    """One target's alerts, from the diffs that still run. Of two diffs with one source, the larger speaks."""
-    lasting = {alert.dimension: alert for alert in known if alert.policy == POLICY and alert.is_open}
+    """Returns one target's alerts from its running diffs. If two have the same source, the larger one counts."""
+    open_alerts = {alert.dimension: alert for alert in known if alert.policy == POLICY and alert.is_open}
     policy = policies.get(POLICY, Policy())
     scoped = sorted((_in_scope(diff, policy) for diff in diffs), key=lambda diff: (_rows(diff), diff.columns))
     differing = {diff.source: diff for diff in scoped if _differs(diff)}
-    alerts = [_alert(diff, lasting.get(source)) for source, diff in differing.items()]
-    for source, alert in lasting.items():
+    alerts = [_alert(diff, open_alerts.get(source)) for source, diff in differing.items()]
+    for source, alert in open_alerts.items():
         if source not in differing:
             alerts.append(alert.resolved(_resolution([diff for diff in diffs if diff.source == source])))
-    return governed(alerts, policies, lasting.values())
+    return apply_policies(alerts, policies, open_alerts.values())
 
 
 def _resolution(diffs: Collection[Diff]) -> str:
@@ -41,14 +41,14 @@ def _resolution(diffs: Collection[Diff]) -> str:
 
 
 def _in_scope(diff: Diff, policy: Policy) -> Diff:
-    kept = {name: rows for name, rows in diff.changed_by_column.items() if has_column(policy, name, True)}
-    changed = diff.changed if counts_changes(policy, diff.changed_by_column) else 0
+    kept = {name: rows for name, rows in diff.changed_by_column.items() if covers_column(policy, name)}
+    changed = diff.changed if counts_changed_rows(policy, diff.changed_by_column) else 0
     return replace(diff, changed_by_column=kept, changed=changed)
 
 
-def counts_changes(policy: Policy, changed_columns: Collection[str]) -> bool:
+def counts_changed_rows(policy: Policy, changed_columns: Collection[str]) -> bool:
     """Changed rows count unless every changed column is out of the policy's scope."""
-    return not changed_columns or any(has_column(policy, name, True) for name in changed_columns)
+    return not changed_columns or any(covers_column(policy, name) for name in changed_columns)
 
 
 def _rows(diff: Diff) -> int:
@@ -83,8 +83,9 @@ def _alert(diff: Diff, earlier: Alert | None) -> Alert:
 def _message(diff: Diff) -> str:
     parts = []
     if _rows(diff):
-        most = sorted(diff.changed_by_column.items(), key=lambda item: (-item[1], item[0]))[:COLUMNS_NAMED]
-        where = ", most in " + ", ".join(f"{name} ({rows:,})" for name, rows in most) if most else ""
+        most_changed = sorted(diff.changed_by_column.items(), key=lambda item: (-item[1], item[0]))
+        columns = ", ".join(f"{name} ({rows:,})" for name, rows in most_changed[:MAX_COLUMNS_NAMED])
+        where = f", most in {columns}" if columns else ""
         noun = "row" if diff.changed == 1 else "rows"
         parts.append(f"{diff.new:,} new, {diff.missing:,} missing and {diff.changed:,} changed {noun}{where}")
     if diff.columns:

@@ -1,4 +1,7 @@
-"""`process_failure`: rows arrived or vanished behind the lookback, so history no longer adds up to the table."""
+"""Part of `process_failure`: rows were added to, or removed from, periods that scans no longer read.
+
+The periods in history then no longer add up to the table's total.
+"""
 
 import shlex
 from collections.abc import Iterator
@@ -6,76 +9,94 @@ from datetime import datetime
 
 import numpy as np
 
+from dbt_assay.alerting.history import DatasetHistory
+from dbt_assay.alerting.monitors import Check
 from dbt_assay.alerting.plan import Plan
-from dbt_assay.alerting.points import Points, instant
+from dbt_assay.alerting.points import Point, Points, to_datetime64
 from dbt_assay.model.alerts import Alert
 from dbt_assay.model.formatting import local_date
 
 POLICY = "process_failure"
 METRIC = "total_record_count"
-# The share of the table from which a mismatch has high priority.
-MAJOR_SHARE = 0.1
+# A mismatch of this share of the table has high priority.
+LARGE_SHARE = 0.1
 
 
-def late_row_alerts(plan: Plan, records: Points) -> Iterator[Alert]:
-    """At most one alert a dataset, kept up to date until the counts agree again."""
-    unresolved = next((alert for alert in plan.open_alerts(POLICY) if alert.metric == METRIC), None)
+def _find_alerts(history: DatasetHistory) -> Iterator[Alert]:
+    """A dataset has at most one such alert, which is kept up to date until the counts agree again."""
+    plan, counts, records = history.plan, history.plan.counts, history.records
+    open_alert = next((alert for alert in plan.open_alerts(POLICY) if alert.metric == METRIC), None)
     if plan.period is None or plan.settings.get("mutable"):
-        if unresolved:
-            yield unresolved.resolved("settings changed")
+        if open_alert:
+            yield open_alert.resolved("settings changed")
         return
-    # Only a scan that leaves history up to date records a total.
-    counts = plan.counts
-    totals = {total["scan_id"]: total for total in counts.where(counts["metric"].equals(METRIC)).records()}
-    total = next((totals[scan["scan_id"]] for scan in reversed(plan.recent_scans) if scan["scan_id"] in totals), None)
+    total = _newest_total(plan)
     if total is None:
         return
-    stored = _stored_counts(plan)
-    stored = stored.where(stored["observed_at"] <= instant(total["observed_at"]))
-    undated = counts["value"][counts["scan_id"].equals(total["scan_id"]) & counts["metric"].equals("undated_count")]
-    expected = float(np.nansum(stored["value"]) + np.nansum(undated))
-    if total["value"] == expected:
-        if unresolved:
-            yield unresolved.resolved("restated")
+
+    found, time, scan_id = float(total["value"]), total["observed_at"], total["scan_id"]
+    dated = _dated_counts(plan)
+    dated = dated.where(dated["observed_at"] <= to_datetime64(time))
+    undated = counts.where(counts["scan_id"].equals(scan_id) & counts["metric"].equals("undated_count"))
+    expected = float(np.nansum(dated["value"]) + np.nansum(undated["value"]))
+    if found == expected:
+        if open_alert:
+            yield open_alert.resolved("restated")
         return
 
-    checkpoints = records.where(records["record"].equals("checkpoint") & records["scan_id"].equals(total["scan_id"]))
-    start = local_date(_mend_from(plan, stored, checkpoints), plan.timezone)
-    found, time = float(total["value"]), total["observed_at"]
+    checkpoints = records.where(records["record"].equals("checkpoint") & records["scan_id"].equals(scan_id))
+    start = local_date(_rescan_from(plan, dated, checkpoints), plan.timezone)
     alert = plan.alert(
         policy=POLICY,
         metric=METRIC,
-        observed_at=unresolved.observed_at if unresolved else time,
+        observed_at=open_alert.observed_at if open_alert else time,
         last_observed_at=time,
-        **dict.fromkeys(("value", "last_value"), found),
-        **dict.fromkeys(("expected", "lower", "upper"), expected),
-        priority="high" if abs(found - expected) >= MAJOR_SHARE * max(found, expected) else "medium",
+        value=found,
+        last_value=found,
+        expected=expected,
+        lower=expected,
+        upper=expected,
+        priority="high" if abs(found - expected) >= LARGE_SHARE * max(found, expected) else "medium",
         message=(
             f"The table has {found:,.0f} rows and its history {expected:,.0f}: rows "
             f"{'arrived' if found > expected else 'vanished'} behind the lookback. "
             f"Mend it with: assay scan --select {shlex.quote(plan.dataset)} --from {start}"
         ),
     )
-    yield alert.continuing(unresolved) if unresolved else alert
+    yield alert.continuing(open_alert) if open_alert else alert
 
 
-def _stored_counts(plan: Plan) -> Points:
-    """The lump, then the periods after it. Those before its end are in it already."""
+def _newest_total(plan: Plan) -> Point | None:
+    """Only a scan that leaves history up to date records a total, so the last scan may have none."""
+    totals = {total["scan_id"]: total for total in plan.counts.where(plan.counts["metric"].equals(METRIC)).records()}
+    return next((totals[scan["scan_id"]] for scan in reversed(plan.recent_scans) if scan["scan_id"] in totals), None)
+
+
+def _dated_counts(plan: Plan) -> Points:
+    """Returns the count of the older rows, and those of the periods after them. Earlier periods are among the older."""
     counts = plan.counts.where(plan.counts["metric"].equals("record_count")).oldest_first()
-    periods, lumps = counts["period"].equals(plan.period), np.flatnonzero(counts["period"].equals("older"))
-    if len(lumps):
-        periods &= counts["observed_at"] > counts["observed_at"][lumps[-1]]
-        periods[lumps[-1]] = True
-    return counts.where(periods)
+    is_kept = counts["period"].equals(plan.period)
+    older = np.flatnonzero(counts["period"].equals("older"))
+    if len(older):
+        is_kept &= counts["observed_at"] > counts["observed_at"][older[-1]]
+        is_kept[older[-1]] = True
+    return counts.where(is_kept)
 
 
-def _mend_from(plan: Plan, stored: Points, checkpoints: Points) -> datetime:
-    """The last checkpoint up to which history adds up; failing that the first period, which restates the lump too."""
+def _rescan_from(plan: Plan, dated: Points, checkpoints: Points) -> datetime:
+    """Returns where a scan must start to fix the history. A checkpoint counts the table's rows before its time.
+
+    That is the last checkpoint that agrees with history, or the first one if even that disagrees. Without checkpoints
+    it is the first period, from which a scan also counts the older rows again.
+    """
     periods = plan.counts.where(plan.counts["period"].equals(plan.period))
     start: datetime = min(periods.values("observed_at"), default=plan.recent_scans[-1]["scanned_at"])
     for index, checkpoint in enumerate(checkpoints.oldest_first().records()):
         time: datetime = checkpoint["observed_at"]
-        if np.nansum(stored["value"][stored["observed_at"] < instant(time)]) != checkpoint["value"]:
+        if np.nansum(dated["value"][dated["observed_at"] < to_datetime64(time)]) != checkpoint["value"]:
             return start if index else time
         start = time
     return start
+
+
+CHECK = Check(_find_alerts)

@@ -1,4 +1,4 @@
-"""`rule_violation`: rows that break a rule."""
+"""`rule_violation`: alerts on rows that break a rule."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -7,21 +7,30 @@ from typing import Any
 import numpy as np
 
 from dbt_assay.alerting.episodes import Episode, series_alerts
+from dbt_assay.alerting.history import DatasetHistory
+from dbt_assay.alerting.monitors import Check
 from dbt_assay.alerting.plan import Plan
 from dbt_assay.alerting.points import Point, Points
 from dbt_assay.model.alerts import Alert
+from dbt_assay.model.metric_query import TABLE_ONLY, MetricQuery
 
 POLICY = "rule_violation"
 METRIC = "rule_violations"
 
-# A rule's name, and the period's length: None for full scans, and for the undated rows of a delta dataset.
-Key = tuple[str | None, str | None]
+# A rule's name and the period's length, which is None for full scans and for the undated rows of a delta dataset.
+SeriesKey = tuple[str | None, str | None]
 
 
-def rule_alerts(plan: Plan, metrics: Points) -> Iterator[Alert]:
-    """The alerts that are new or may have changed. Of two with one id, the later holds."""
+def _queries(plan: Plan) -> Iterator[MetricQuery]:
+    """A rule learns nothing from the past, so only the observations that are due are read."""
+    if plan.rules and plan.due_from:
+        yield MetricQuery(plan.dataset, frozenset([METRIC]), plan.due_from, segments=TABLE_ONLY)
+
+
+def _find_alerts(history: DatasetHistory) -> Iterator[Alert]:
+    plan, metrics = history.plan, history.metrics
     rules = {rule["name"]: rule for rule in plan.rules}
-    known: dict[Key, list[Alert]] = {}
+    known: dict[SeriesKey, list[Alert]] = {}
     for alert in filter(lambda alert: alert.policy == POLICY, plan.alerts):
         if alert.dimension in rules and not plan.has_restarted:
             known.setdefault((alert.dimension, alert.period), []).append(alert)
@@ -30,31 +39,37 @@ def rule_alerts(plan: Plan, metrics: Points) -> Iterator[Alert]:
     if not rules:
         return
 
-    points = _points(plan, metrics.where(metrics["metric"].equals(METRIC) & metrics["dimension"].is_in(rules)))
-    troubled = {*points["dimension"][points["is_anomaly"]].distinct(), *(name for name, _ in known)}
-    series: dict[Key, list[Point]] = {}
-    for point in points.where(points["dimension"].is_in(troubled)).records():
+    points = _judge(plan, metrics.where(metrics["metric"].equals(METRIC) & metrics["dimension"].is_in(rules)))
+    ever_broken = {*points["dimension"][points["is_anomaly"]].distinct(), *(name for name, _ in known)}
+    series: dict[SeriesKey, list[Point]] = {}
+    for point in points.where(points["dimension"].is_in(ever_broken)).records():
         series.setdefault((point["dimension"], point["period"]), []).append(point)
-    for key, own in series.items():
-        yield from series_alerts(own, known.get(key, []), partial(_alert, plan, rules[key[0]]))
+    for (name, period), of_series in series.items():
+        yield from series_alerts(of_series, known.get((name, period), []), partial(_alert, plan, rules[name]))
     for key in known.keys() - series.keys():
         yield from (alert.resolved("restated") for alert in known[key] if alert.is_open)
 
 
-def _points(plan: Plan, violations: Points) -> Points:
-    """The observations that say if a rule holds, oldest first. An empty or unsettled period cannot show it does."""
+def _judge(plan: Plan, violations: Points) -> Points:
+    """Returns the observations that show whether a rule holds, oldest first.
+
+    An empty or unsettled period cannot show that a rule holds, though an unsettled one can show that it is broken.
+    """
     is_counted = violations["scan_id"].is_in(plan.baseline_scan_ids) & violations["segment"].is_null
     points = violations.where(is_counted & ~plan.is_excluded(violations))
     is_broken = points["value"] > 0
     is_undated = points["period"].is_null & (plan.period is not None)
     is_observation = points["period"].equals(plan.period)
-    has_ended = points["is_complete"] & plan.has_reached(points)
-    is_running = ~has_ended & (plan.checked.scan_id == plan.recent_scans[-1]["scan_id"])
-    is_telling = (has_ended & (points["row_count"] > 0)) | (is_running & is_broken)
-    is_new = plan.is_new(points) | (points["scan_id"].is_in(plan.new_scan_ids) & (is_undated | is_running))
-    nothing = np.zeros(len(points))
-    judged = points.assign(is_anomaly=is_broken, is_new=is_new, is_echo=nothing.astype(bool), expected=nothing)
-    return judged.where(is_undated | (is_observation & is_telling)).oldest_first()
+    has_ended = points["is_complete"] & plan.is_settled(points)
+    is_running = ~has_ended & (plan.checked.scan_id == plan.last_scan_id)
+    is_conclusive = (has_ended & (points["row_count"] > 0)) | (is_running & is_broken)
+    judged = points.assign(
+        is_anomaly=is_broken,
+        is_new=plan.is_new(points) | (points["scan_id"].is_in(plan.new_scan_ids) & (is_undated | is_running)),
+        is_redundant=np.zeros(len(points), dtype=bool),
+        expected=np.zeros(len(points)),
+    )
+    return judged.where(is_undated | (is_observation & is_conclusive)).oldest_first()
 
 
 def _alert(plan: Plan, rule: dict[str, Any], episode: Episode) -> Alert:
@@ -68,10 +83,17 @@ def _alert(plan: Plan, rule: dict[str, Any], episode: Episode) -> Alert:
         policy=POLICY,
         metric=METRIC,
         dimension=rule["name"],
-        **{name: first[name] for name in ("period", "observed_at", "value")},
-        **dict.fromkeys(("expected", "lower", "upper"), 0.0),
+        period=first["period"],
+        observed_at=first["observed_at"],
         last_observed_at=last["observed_at"],
+        value=first["value"],
         last_value=last["value"],
+        expected=0.0,
+        lower=0.0,
+        upper=0.0,
         priority="low" if rule["severity"] == "warn" else "high",
         message=message,
     )
+
+
+CHECK = Check(_find_alerts, _queries)

@@ -1,13 +1,14 @@
-"""`schema_drift`: columns added, removed or retyped from one scan to the next."""
+"""`schema_drift`: alerts on columns that are added, removed or retyped from one scan to the next."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import cache
 from itertools import pairwise
 
+from dbt_assay.alerting.columns import Column, Schema
+from dbt_assay.alerting.history import DatasetHistory
+from dbt_assay.alerting.monitors import Check
 from dbt_assay.alerting.plan import Plan
-from dbt_assay.alerting.points import Points
 from dbt_assay.model.alerts import Alert, Priority
 from dbt_assay.model.forgotten import was_forgotten
 
@@ -16,37 +17,10 @@ POLICY = "schema_drift"
 ACCEPTED_AFTER = timedelta(days=7)
 
 
-@dataclass(frozen=True)
-class Column:
-    data_type: str | None
-    type_class: str | None
-    role: str
-
-    @property
-    def is_monitored(self) -> bool:
-        return self.role not in ("ignored", "missing")
-
-    @property
-    def is_derived(self) -> bool:
-        return self.role.startswith("derived")
-
-
-Schema = dict[str, Column]
-
-
-def schemas_of(records: Points) -> dict[str, Schema]:
-    """The schema that each scan of one dataset recorded."""
-    schemas: dict[str, Schema] = {}
-    columns, column_of = records.where(records["record"].equals("column")), cache(Column)
-    fields = map(columns.values, ("scan_id", "column_name", "dimension", "metric", "detail"))
-    for scan_id, name, data_type, type_class, role in zip(*fields, strict=True):
-        schemas.setdefault(scan_id, {})[name] = column_of(data_type, type_class, role)
-    return schemas
-
-
-def schema_alerts(plan: Plan, schemas: dict[str, Schema]) -> Iterator[Alert]:
-    """The alerts that are new or have changed. Of two with one id, the later holds."""
-    unresolved = {str(alert.column_name): alert for alert in plan.open_alerts(POLICY)}
+def _find_alerts(history: DatasetHistory) -> Iterator[Alert]:
+    """Goes through the new scans in order. A column has at most one open alert, which is for its latest change."""
+    plan, schemas = history.plan, history.schemas
+    open_alerts = {str(alert.column_name): alert for alert in plan.open_alerts(POLICY)}
     scans = [scan for scan in plan.recent_scans if scan["scan_id"] in schemas]
     for earlier, scan in pairwise(scans):
         before, after, time = schemas[earlier["scan_id"]], schemas[scan["scan_id"]], scan["scanned_at"]
@@ -54,19 +28,20 @@ def schema_alerts(plan: Plan, schemas: dict[str, Schema]) -> Iterator[Alert]:
             if was_forgotten(name, earlier["settings"]):
                 continue
             old, new = _present(before, name), _present(after, name)
-            if alert := unresolved.pop(name, None):
+            if alert := open_alerts.pop(name, None):
                 is_undone = alert.previous_type == (new.data_type if new else None)
                 yield alert.resolved("recovered" if is_undone else "changed again")
                 if is_undone:
                     continue
-            unresolved[name] = _alert(plan, name, old, new, time)
-        for name, alert in list(unresolved.items()):
-            is_missed = name in after and after[name].role == "missing"
-            if alert.priority == "low" and time - alert.observed_at >= ACCEPTED_AFTER and not is_missed:
-                yield unresolved.pop(name).resolved("accepted")
+            open_alerts[name] = _alert(plan, name, old, new, time)
+
+        for name, alert in list(open_alerts.items()):
+            is_named_but_gone = name in after and after[name].role == "missing"
+            if alert.priority == "low" and time - alert.observed_at >= ACCEPTED_AFTER and not is_named_but_gone:
+                yield open_alerts.pop(name).resolved("accepted")
             else:
-                unresolved[name] = replace(alert, last_observed_at=time)
-    yield from unresolved.values()
+                open_alerts[name] = replace(alert, last_observed_at=time)
+    yield from open_alerts.values()
 
 
 def _present(schema: Schema, name: str) -> Column | None:
@@ -106,3 +81,6 @@ def _alert(plan: Plan, name: str, old: Column | None, new: Column | None, time: 
         priority=priority if old and old.is_monitored else "low",
         message=f"Column {name} {change}.",
     )
+
+
+CHECK = Check(_find_alerts)

@@ -1,4 +1,4 @@
-"""`policies`: changes to the built-in ones, and the user's own."""
+"""The `policies` section of `assay.yml`: changes to the built-in policies, and the user's own."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -8,30 +8,7 @@ from dbt_assay.model.alerts import Priority
 from dbt_assay.model.config.base import KeyProblem, Section, Texts, hint
 from dbt_assay.model.config.scope import DatasetScope
 from dbt_assay.model.metrics import CUSTOM, METRICS
-
-# Whether each is on by default. The first group judges by a learned band, which `ml` tunes.
-LEARNING = {
-    "record_count_drift": True,
-    "completeness_drift": True,
-    "correctness_drift": True,
-    "uniqueness_drift": True,
-    "id_uniqueness_drift": True,
-    "freshness_drift": True,
-    "top_values_drift": True,
-    "distribution_drift": True,
-    "record_count_correlation": True,
-    "uniqueness_correlation": True,
-    "numeric_drift": True,
-    "format_drift": False,
-}
-BUILT_IN = LEARNING | {
-    "rule_violation": True,
-    "schema_drift": True,
-    "data_difference": True,
-    "process_failure": True,
-    "pii_exposure": False,
-}
-Direction = Literal["both", "up", "down"]
+from dbt_assay.model.policies import BUILT_IN, Direction
 
 
 class Learned(Section):
@@ -99,17 +76,21 @@ class Policy(DatasetScope):
         return {} if str(given).lower() == "true" else given
 
 
-def _switch(given: Any) -> Any:
+def _expand_shorthand(given: Any) -> Any:
+    """`name: false` is short for `name: {enabled: false}`."""
     return {"enabled": given} if isinstance(given, str | bool) else given or {}
 
 
 def _check_built_in(name: str, policy: Policy) -> None:
-    for key in ("metric", "relative", "range", "missing", *(() if name in LEARNING else ("ml",))):
+    forbidden = ["metric", "relative", "range", "missing"]
+    if not BUILT_IN[name].learns:
+        forbidden.append("ml")
+    for key in forbidden:
         if key in policy.model_fields_set:
             raise KeyProblem(name, f'this built-in policy takes no "{key}". Write a policy under a name of your own.')
 
 
-def _check_own(name: str, policy: Policy) -> None:
+def _check_user_policy(name: str, policy: Policy) -> None:
     if policy.metric is None:
         raise KeyProblem(name, f'no built-in policy has this name, and it has no "metric". {hint(name, BUILT_IN)}')
     if sum(threshold is not None for threshold in (policy.ml, policy.relative, policy.range)) != 1:
@@ -118,13 +99,16 @@ def _check_own(name: str, policy: Policy) -> None:
         raise KeyProblem(name, '"missing" goes with relative or range, not with ml.')
 
 
-def _checked(policies: dict[str, Policy]) -> dict[str, Policy]:
+def _check_policies(policies: dict[str, Policy]) -> dict[str, Policy]:
     for name, policy in policies.items():
-        (_check_built_in if name in BUILT_IN else _check_own)(name, policy)
+        if name in BUILT_IN:
+            _check_built_in(name, policy)
+        else:
+            _check_user_policy(name, policy)
     return policies
 
 
 Policies = Annotated[
-    dict[str, Annotated[Policy, BeforeValidator(_switch, json_schema_input_type=bool | Policy)]],
-    AfterValidator(_checked),
+    dict[str, Annotated[Policy, BeforeValidator(_expand_shorthand, json_schema_input_type=bool | Policy)]],
+    AfterValidator(_check_policies),
 ]

@@ -11,12 +11,13 @@ from dbt_assay.model.config.calendar import Calendars, Event, Holidays
 from dbt_assay.model.config.channels import Channel
 from dbt_assay.model.config.exports import Export
 from dbt_assay.model.config.jobs import JobWebhook, ScanSchedule
-from dbt_assay.model.config.policies import BUILT_IN, Policies, Policy
+from dbt_assay.model.config.policies import Policies, Policy
 from dbt_assay.model.config.routes import Route
 from dbt_assay.model.config.scope import Subject, covers_dataset, matches
 from dbt_assay.model.config.timing import Timing
+from dbt_assay.model.policies import BUILT_IN
 
-_DEFAULT_POLICIES = {name: Policy(enabled=is_on) for name, is_on in BUILT_IN.items()}
+_DEFAULT_POLICIES = {name: Policy(enabled=policy.is_on_by_default) for name, policy in BUILT_IN.items()}
 
 
 class ProjectLabel(Section):

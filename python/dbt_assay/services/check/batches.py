@@ -1,98 +1,89 @@
-"""Reads the history that plans need, and judges it, in batches that bound memory.
+"""Reads the history of many datasets and judges it, in batches that bound memory.
 
-Each query costs the warehouse a pass over history, so a batch is as large as a result may be.
+Each query costs the warehouse a pass over history, so a batch is as large as a query's result may be.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
-from dbt_assay.alerting.catalog import watches_of
-from dbt_assay.alerting.findings import Findings, judge_datasets
+from dbt_assay.alerting.findings import Findings, judge_datasets, metric_queries
+from dbt_assay.alerting.history import stored_points
 from dbt_assay.alerting.plan import Plan
 from dbt_assay.alerting.points import Points, by_dataset
-from dbt_assay.alerting.policies import correlation, rules
-from dbt_assay.alerting.stored import stored_points
+from dbt_assay.alerting.policies import correlation
 from dbt_assay.model.config import Config
-from dbt_assay.model.metric_query import TABLE_ONLY, MetricQuery
+from dbt_assay.model.metric_query import MetricQuery
 from dbt_assay.model.project_state import ProjectState
 from dbt_assay.model.results import Progress
-from dbt_assay.model.scans import subject_of
 from dbt_assay.store import history
 from dbt_assay.store.connection import Warehouse
 
-# The row counts and columns that planning one dataset is taken to read.
+# An estimate of the row counts and column records that are read to plan one dataset.
 _ROWS_TO_PLAN = 5_000
 
-# From a dataset's name and row counts.
-Planner = Callable[[str, Points], Plan]
+Planner = Callable[[str, Points], Plan]  # Takes a dataset's name and its row counts.
 
 
-@dataclass(frozen=True)
-class Batch:
-    plans: list[Plan]
-    metrics: Mapping[str, Points]  # By dataset.
-    findings: Findings
-
-
-def judged_batches(
+def judge_in_batches(
     warehouse: Warehouse,
     project_state: ProjectState,
     datasets: Sequence[str],
     planner: Planner,
     config: Config,
     progress: Progress,
-) -> Iterator[Batch]:
-    scans, parents = project_state.scans, correlation.parents_of(project_state.last_scans) if datasets else {}
+) -> Iterator[Findings]:
+    """Plans as many datasets as one query allows, and then reads and judges their metrics in smaller batches."""
+    parents = correlation.parents_of(project_state.last_scans) if datasets else {}
     size = warehouse.dialect.max_result_rows // _ROWS_TO_PLAN
     for start in range(0, len(datasets), size):
         names = datasets[start : start + size]
         progress(f"Checking datasets ({start + len(names)} of {len(datasets)})")
-        counts = stored_points(history.read_counts(warehouse, names), scans)
-        planned = [planner(name, counts[name]) for name in names]
-        needs = {plan.dataset: _needs(plan, config) for plan in planned}
-        since = {plan.dataset: plan.recent_scans[0]["recorded_at"] for plan in planned}
-        records = by_dataset(history.read_records(warehouse, since))
-        figures = stored_points(history.read_metrics(warehouse, _of_parents(planned, parents)), scans)
-        of_parents = {
-            name: {each: correlation.comparable(figures[each], project_state.scans_of(each)) for each in parents[name]}
-            for name in names
+        counts = stored_points(history.read_counts(warehouse, names), project_state.scans)
+        plans = [planner(name, counts[name]) for name in names]
+
+        recorded_since = {plan.dataset: plan.recent_scans[0]["recorded_at"] for plan in plans}
+        records = by_dataset(history.read_records(warehouse, recorded_since))
+        parent_figures = _read_parents(warehouse, project_state, plans, parents)
+
+        queries = {plan.dataset: metric_queries(plan, config) for plan in plans}
+        for batch in _split(warehouse, plans, queries):
+            batch_queries = [query for plan in batch for query in queries[plan.dataset]]
+            metrics = _read_metrics(warehouse, project_state, batch_queries)
+            yield judge_datasets(batch, metrics, records, config, parent_figures)
+
+
+def _read_metrics(
+    warehouse: Warehouse, project_state: ProjectState, queries: list[MetricQuery]
+) -> Mapping[str, Points]:
+    figures = project_state.privacy.figures(history.read_metrics(warehouse, queries))
+    return stored_points(figures, project_state.scans)
+
+
+def _read_parents(
+    warehouse: Warehouse, project_state: ProjectState, plans: list[Plan], parents: Mapping[str, list[str]]
+) -> dict[str, dict[str, Points]]:
+    """Returns the figures of each parent of each planned dataset."""
+    queries = correlation.parent_queries(plans, parents)
+    metrics = stored_points(history.read_metrics(warehouse, queries), project_state.scans)
+    return {
+        plan.dataset: {
+            parent: correlation.parent_figures(metrics[parent], project_state.scans_of(parent))
+            for parent in parents[plan.dataset]
         }
-        for plans in _split(warehouse, planned, needs):
-            wanted = [need for plan in plans for need in needs[plan.dataset]]
-            metrics = stored_points(project_state.privacy.figures(history.read_metrics(warehouse, wanted)), scans)
-            yield Batch(plans, metrics, judge_datasets(plans, metrics, records, config, of_parents))
-
-
-def _needs(plan: Plan, config: Config) -> list[MetricQuery]:
-    """Only what a policy in force reads. Violations need no past to learn from."""
-    policies = config.policies_for(subject_of(plan.recent_scans[-1]))
-    metrics = frozenset(metric for watch in watches_of(plan, policies) for metric in watch.stored_metrics)
-    needs = [MetricQuery(plan.dataset, metrics, plan.since)] if plan.since and metrics else []
-    if plan.rules and plan.due_from and rules.POLICY in policies:
-        needs.append(MetricQuery(plan.dataset, frozenset([rules.METRIC]), plan.due_from, segments=TABLE_ONLY))
-    return needs
-
-
-def _of_parents(plans: list[Plan], parents: Mapping[str, list[str]]) -> list[MetricQuery]:
-    metrics = frozenset(correlation.PARENT_METRICS)
-    return [
-        MetricQuery(parent, metrics, plan.since - correlation.SAME_RUN, segments=TABLE_ONLY, columns=TABLE_ONLY)
         for plan in plans
-        for parent in parents[plan.dataset]
-        if plan.since
-    ]
+    }
 
 
-def _split(warehouse: Warehouse, plans: list[Plan], needs: Mapping[str, list[MetricQuery]]) -> Iterator[list[Plan]]:
-    """A dataset is never divided, since its series are judged together."""
-    wanted = [need for own in needs.values() for need in own]
-    points = history.count_metrics(warehouse, wanted) if wanted and len(plans) > 1 else {}
+def _split(warehouse: Warehouse, plans: list[Plan], queries: Mapping[str, list[MetricQuery]]) -> Iterator[list[Plan]]:
+    """Splits the plans by how many points they read. A dataset is never divided: its series are judged together."""
+    all_queries = [query for of_dataset in queries.values() for query in of_dataset]
+    point_counts = history.count_metrics(warehouse, all_queries) if all_queries and len(plans) > 1 else {}
     batch: list[Plan] = []
     total = 0
     for plan in plans:
-        if batch and total + points.get(plan.dataset, 0) > warehouse.dialect.max_result_rows:
+        points = point_counts.get(plan.dataset, 0)
+        if batch and total + points > warehouse.dialect.max_result_rows:
             yield batch
             batch, total = [], 0
         batch.append(plan)
-        total += points.get(plan.dataset, 0)
+        total += points
     yield batch

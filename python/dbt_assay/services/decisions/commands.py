@@ -5,9 +5,9 @@ from datetime import date
 from typing import Any
 
 from dbt_assay.model.alerts import STATUSES, Alert, Incident, by_incident
-from dbt_assay.model.config.policies import BUILT_IN
 from dbt_assay.model.decisions import ACCEPTED, ACKNOWLEDGED, Decisions, Exclusion, Lifted, Mute
 from dbt_assay.model.errors import AssayError
+from dbt_assay.model.policies import BUILT_IN
 from dbt_assay.model.results import PolicyState
 from dbt_assay.model.selection import Selection, patterns_of
 from dbt_assay.services.context import Context
