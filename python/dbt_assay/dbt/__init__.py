@@ -1,1 +1,1 @@
-"""Running dbt, and what it knows of a project."""
+"""Running dbt, and reading what it knows about a project."""

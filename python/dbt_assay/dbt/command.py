@@ -18,7 +18,7 @@ from dbt_assay.dbt.invocation import Invocation
 from dbt_assay.model.errors import AssayError
 from dbt_assay.model.results import Progress
 
-_FILE_LOG = ("--log-level-file", "debug", "--log-format-file", "debug", "--no-use-colors")
+_FILE_LOG_OPTIONS = ("--log-level-file", "debug", "--log-format-file", "debug", "--no-use-colors")
 _ERROR_EVENTS = {"RunResultError", "RunResultErrorNoMessage", "MainEncounteredError"}
 _NOTE_EVENTS = {"JinjaLogInfo", "JinjaLogWarning"}
 
@@ -29,21 +29,21 @@ class DbtOutcome:
     models: tuple[str, ...]  # The node ids of the models that ran, whatever came of them.
     errors: tuple[str, ...]  # Empty exactly when the command succeeded.
     notes: tuple[str, ...]  # What macros logged.
-    failed_models: tuple[str, ...] = ()  # Those of `models` that ended in an error, or were skipped after one.
+    failed_models: tuple[str, ...] = ()  # The models that ended in an error, or were skipped after one.
 
     def logged(self, kind: str) -> list[str]:
-        """What follows `Assay <kind>: ` in the notes that the package's macros address to the runner."""
+        """The package's macros pass results to the runner by logging `Assay <kind>: <text>`. Returns the texts."""
         prefix = f"Assay {kind}: "
         return [note.removeprefix(prefix) for note in self.notes if note.startswith(prefix)]
 
 
 def own_script(name: str) -> Path:
-    """Where the environment that holds the runner keeps a command."""
+    """The path of a command in the Python environment that the runner is installed in."""
     return Path(sysconfig.get_path("scripts"), name)
 
 
 def project_dbt() -> str | None:
-    """The `dbt` on PATH; None when there is none or it is the runner's own, which is then called in process."""
+    """The `dbt` on PATH. None if there is none or it is the runner's own, which is faster to call in this process."""
     found = shutil.which("dbt")
     if found is None or Path(found).resolve().parent == own_script("dbt").parent.resolve():
         return None
@@ -58,27 +58,28 @@ def run_dbt(
     environment: Mapping[str, str] | None = None,
     interruption: Interruption | None = None,
 ) -> DbtOutcome:
-    """With `interruption`, it is for the caller to see there whether the command was cut short."""
+    """Runs `executable`, or the runner's own dbt if that is None.
+
+    Ctrl-C raises KeyboardInterrupt. A caller that passes an `interruption` must look at that instead.
+    """
     log = _Log(progress)
-    arguments = [*command, *invocation.arguments(), *_FILE_LOG]
+    arguments = [*command, *invocation.arguments(), *_FILE_LOG_OPTIONS]
     if interruption and not executable and not is_main_thread():
         executable = str(own_script("dbt"))  # Only the main thread can be interrupted.
-    stop = interruption or Interruption()
-    with _environment({**invocation.environment(), **(environment or {})}):
+    child_interruption = interruption or Interruption()
+    with _with_environment({**invocation.environment(), **(environment or {})}):
         if executable:
-            succeeded = _run_program(executable, arguments, log, stop)
+            succeeded = _run_program(executable, arguments, log, child_interruption)
         else:
             succeeded = _run_in_process(arguments, log, interruption)
-    if stop.is_requested and not interruption:
+    if child_interruption.is_requested and not interruption:
         raise KeyboardInterrupt
-    errors = () if succeeded else log.errors or ["\n".join(["dbt failed.", *log.other_output[-20:]])]
-    return DbtOutcome(
-        log.invocation_id, tuple(log.models), tuple(dict.fromkeys(errors)), tuple(log.notes), tuple(log.failed_models)
-    )
+    errors = () if succeeded else log.distinct_errors()
+    return DbtOutcome(log.invocation_id, tuple(log.models), errors, tuple(log.notes), tuple(log.failed_models))
 
 
 @contextmanager
-def _environment(variables: Mapping[str, str]) -> Iterator[None]:
+def _with_environment(variables: Mapping[str, str]) -> Iterator[None]:
     before = {name: os.environ[name] for name in variables if name in os.environ}
     os.environ.update(variables)
     try:
@@ -91,6 +92,8 @@ def _environment(variables: Mapping[str, str]) -> Iterator[None]:
 
 @dataclass
 class _Log:
+    """Collects what matters from dbt's log events, and reports progress as they come."""
+
     progress: Progress
     invocation_id: str | None = None
     models: list[str] = field(default_factory=list)
@@ -99,9 +102,10 @@ class _Log:
     notes: list[str] = field(default_factory=list)
     other_output: list[str] = field(default_factory=list)
 
-    def add(self, event: dict[str, Any]) -> None:
+    def add_event(self, event: dict[str, Any]) -> None:
         info, data = event["info"], event.get("data", {})
-        name, message = info.get("name"), dedent(info.get("msg", "")).strip()
+        name = info.get("name")
+        message = dedent(info.get("msg", "")).strip()
         self.invocation_id = info.get("invocation_id") or self.invocation_id
         if name == "LogStartLine":
             self.progress(f"Running {data['node_info']['node_name']} ({data['index']} of {data['total']})")
@@ -117,14 +121,21 @@ class _Log:
             self.other_output.append(message)
 
     def add_line(self, line: str) -> None:
+        """Takes a line of output from a dbt that logs JSON. A crash, or a macro, may print other text."""
         try:
             event = json.loads(line)
         except ValueError:
             event = None
         if isinstance(event, dict) and "info" in event:
-            self.add(event)
+            self.add_event(event)
         else:
             self.other_output.append(line.rstrip())
+
+    def distinct_errors(self) -> tuple[str, ...]:
+        """Why the command failed. If dbt logged no error, the end of its other output is the best clue."""
+        if self.errors:
+            return tuple(dict.fromkeys(self.errors))
+        return ("\n".join(["dbt failed.", *self.other_output[-20:]]),)
 
 
 def _run_program(executable: str, arguments: list[str], log: _Log, interruption: Interruption) -> bool:
@@ -156,7 +167,7 @@ def _run_in_process(arguments: list[str], log: _Log, interruption: Interruption 
 
     def listen(event: EventMsg) -> None:
         if event.info.level != "debug":
-            log.add(msg_to_dict(event))
+            log.add_event(msg_to_dict(event))
 
     # Some dbt commands move into the project's folder and stay there, and macros may print.
     try:
@@ -174,13 +185,13 @@ def _run_in_process(arguments: list[str], log: _Log, interruption: Interruption 
         raise
     finally:
         cleanup_event_logger()
-        release_database_files()
+        _release_database_files()
     if result.exception:
         log.other_output.append(str(result.exception))
     return result.success
 
 
-def release_database_files() -> None:
+def _release_database_files() -> None:
     """dbt-duckdb keeps its file locked until the process ends, which would shut every other process out."""
     if connections := sys.modules.get("dbt.adapters.duckdb.connections"):
         connections.DuckDBConnectionManager.close_all_connections()

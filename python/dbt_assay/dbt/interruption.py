@@ -21,35 +21,37 @@ def is_main_thread() -> bool:
 
 
 class Interruption:
-    """`request` may come from any thread, and before or while dbt runs."""
+    """Stops one dbt command. `request` may be called from any thread, before or while the command runs."""
 
     def __init__(self) -> None:
         self.is_requested = False
-        self.is_from_outside = False  # By Ctrl-C or SIGTERM, which are meant for the whole program.
+        self.is_from_outside = False  # Whether Ctrl-C or SIGTERM asked, which should end the whole program.
         self._stop: Callable[[], None] | None = None
         self._lock = threading.RLock()
 
     def request(self) -> None:
         with self._lock:
-            is_first, self.is_requested = not self.is_requested, True
+            is_first = not self.is_requested
+            self.is_requested = True
             if is_first and self._stop:
                 self._stop()
 
     @contextmanager
     def of_this_process(self) -> Iterator[None]:
-        """Raises one KeyboardInterrupt in the block, which must run in the main thread."""
+        """A request raises one KeyboardInterrupt in the block, which must be in the main thread."""
         may_raise = True
 
         def on_signal() -> None:
             nonlocal may_raise
             is_forced = self.is_from_outside  # A second Ctrl-C does not wait for dbt.
-            self.is_from_outside |= not self.is_requested
+            if not self.is_requested:  # The signal did not come from `request`.
+                self.is_from_outside = True
             self.is_requested = True
             if may_raise or is_forced:
                 may_raise = False
                 raise KeyboardInterrupt
 
-        with _handling(on_signal), self._stopped_by(_interrupt_main_thread):
+        with _on_stop_signals(on_signal), self._stopped_by(_interrupt_main_thread):
             try:
                 yield
             finally:
@@ -57,15 +59,18 @@ class Interruption:
 
     @contextmanager
     def of_child(self, process: "subprocess.Popen[str]") -> Iterator[None]:
-        """The child must lead a process group of its own, so that a terminal's Ctrl-C does not reach it twice."""
+        """During the block, a request interrupts the child, and kills it if it outlasts the grace period.
 
-        def send(number: int) -> None:
+        The child must lead a process group of its own, so that a terminal's Ctrl-C does not reach it twice.
+        """
+
+        def send(signal_number: int) -> None:
             if process.poll() is None:
                 if sys.platform == "win32":
                     process.terminate()
                 else:
                     with suppress(ProcessLookupError):
-                        os.killpg(process.pid, number)
+                        os.killpg(process.pid, signal_number)
 
         killer = threading.Timer(GRACE_SECONDS, send, [getattr(signal, "SIGKILL", signal.SIGTERM)])
         killer.daemon = True
@@ -79,7 +84,7 @@ class Interruption:
             self.request()
 
         try:
-            with _handling(on_signal), self._stopped_by(stop):
+            with _on_stop_signals(on_signal), self._stopped_by(stop):
                 yield
         finally:
             killer.cancel()
@@ -105,7 +110,9 @@ def _interrupt_main_thread() -> None:
 
 
 @contextmanager
-def _handling(action: Callable[[], None]) -> Iterator[None]:
+def _on_stop_signals(action: Callable[[], None]) -> Iterator[None]:
+    """Calls `action` on SIGINT or SIGTERM during the block. Python allows that only in the main thread."""
+
     def handle(number: int, frame: FrameType | None) -> None:
         action()
 
@@ -120,9 +127,12 @@ def _handling(action: Callable[[], None]) -> Iterator[None]:
 
 @contextmanager
 def inheritable() -> Iterator[None]:
-    """A shell's background job ignores SIGINT, and a child that is started outside this block would too."""
+    """Lets a child that is started in the block receive SIGINT.
+
+    A shell's background job ignores SIGINT. A child inherits that, but it does not inherit a handler.
+    """
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
-        with _handling(lambda: None):
+        with _on_stop_signals(lambda: None):
             yield
     else:
         yield

@@ -20,8 +20,8 @@ class Invocation:
     profiles_dir: Path
     target: str | None
     vars: Mapping[str, Any]
-    # Vars that only the package's macros read. They travel in the environment: any change of --vars makes dbt
-    # parse the whole project again, and once more for the next command without it.
+    # Vars that only the package's macros read. They are passed in the environment, because any change of --vars
+    # makes dbt parse the whole project again, and once more for the next command without it.
     own_vars: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
@@ -34,11 +34,11 @@ class Invocation:
     ) -> Self:
         """Fills in what was left out from dbt's environment variables and the working directory."""
         project = find_project(project_dir)
-        profiles = _profiles_dir(profiles_dir or dbt_env("PROFILES_DIR"), project)
+        profiles = _find_profiles(profiles_dir or dbt_env("PROFILES_DIR"), project)
         return cls(project, profiles, target, _parse_vars(vars))
 
     def with_vars(self, **more: Any) -> Self:
-        """A copy with more vars; those that are None or empty are left as they were."""
+        """A copy with more vars. An argument that is None or empty changes nothing."""
         return replace(self, vars={**self.vars, **{name: value for name, value in more.items() if value}})
 
     def with_own_vars(self, **more: Any) -> Self:
@@ -52,18 +52,18 @@ class Invocation:
 
     @property
     def vars_text(self) -> str:
+        """The vars as one line of YAML."""
         return yaml.safe_dump(dict(self.vars), default_flow_style=True, width=2**31).strip()
 
     def arguments(self) -> list[str]:
-        return [
-            *("--project-dir", str(self.project_dir), "--profiles-dir", str(self.profiles_dir)),
-            *(("--target", self.target) if self.target else ()),
-            *("--vars", self.vars_text),
-            "--no-send-anonymous-usage-stats",
-        ]
+        arguments = ["--project-dir", str(self.project_dir), "--profiles-dir", str(self.profiles_dir)]
+        if self.target:
+            arguments += ["--target", self.target]
+        return [*arguments, "--vars", self.vars_text, "--no-send-anonymous-usage-stats"]
 
 
 def dbt_env(name: str) -> str | None:
+    """One of dbt's environment variables, under its newer or its older prefix."""
     return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}")
 
 
@@ -76,7 +76,7 @@ def find_project(given: StrPath | None) -> Path:
     raise AssayError(f"No dbt_project.yml in {candidates[0]}. Run this in a dbt project, or pass --project-dir.")
 
 
-def _profiles_dir(given: StrPath | None, project_dir: Path) -> Path:
+def _find_profiles(given: StrPath | None, project_dir: Path) -> Path:
     candidates = [Path(given).absolute()] if given else [Path.cwd(), project_dir, Path.home() / ".dbt"]
     for directory in candidates:
         if (directory / "profiles.yml").is_file():

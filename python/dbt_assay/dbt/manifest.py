@@ -1,4 +1,4 @@
-"""What dbt knows of a project's datasets."""
+"""Reading dbt's manifest: a project's datasets, their names and their settings."""
 
 import re
 from collections import Counter
@@ -13,9 +13,10 @@ from dbt_assay.model.config.scope import covers_dataset
 PACKAGE = "assay"
 Node = dict[str, Any]
 
-_SCAN, _DIFF = "macro.assay.scan", "macro.assay.diff"
-_MEASURING = frozenset([_SCAN, _DIFF, "macro.assay.scan_source"])
-_KINDS = ("model", "source", "seed", "snapshot")
+_SCAN_MACRO = "macro.assay.scan"
+_DIFF_MACRO = "macro.assay.diff"
+_MEASURING_MACROS = frozenset([_SCAN_MACRO, _DIFF_MACRO, "macro.assay.scan_source"])
+_DATASET_TYPES = ("model", "source", "seed", "snapshot")
 
 
 @dataclass(frozen=True)
@@ -24,56 +25,63 @@ class Manifest:
 
     @cached_property
     def datasets(self) -> dict[str, Node]:
-        """By node id."""
+        """The nodes that can be scanned, by node id."""
         nodes = self.content["nodes"] | self.content["sources"]
-        return {key: node for key, node in nodes.items() if node["resource_type"] in _KINDS}
+        return {node_id: node for node_id, node in nodes.items() if node["resource_type"] in _DATASET_TYPES}
 
     @cached_property
     def with_disabled(self) -> list[Node]:
-        """What is disabled here may be enabled on another target."""
+        """The datasets together with the disabled ones, which may be enabled on another target."""
         disabled = (node for nodes in (self.content["disabled"] or {}).values() for node in nodes)
-        return [*self.datasets.values(), *(node for node in disabled if node["resource_type"] in _KINDS)]
+        return [*self.datasets.values(), *(node for node in disabled if node["resource_type"] in _DATASET_TYPES)]
 
     def label(self, node: Node) -> str:
-        """What to call a node without history at hand: its plain name, after its package if another has that too."""
+        """What to call a node when history is not at hand: its plain name, with its package if that is ambiguous."""
         name = plain_name(node)
         return f"{node['package_name']}.{name}" if self.needs_package(node) else name
 
     def needs_package(self, node: Node) -> bool:
-        """Whether it is a package's, and not the only node of its plain name."""
+        """Whether the node comes from an installed package, and another node has the same plain name."""
         is_root = node["package_name"] == self.content["metadata"]["project_name"]
-        return not is_root and self._plain_names[plain_name(node)] > 1
+        return not is_root and self._plain_name_counts[plain_name(node)] > 1
 
     @cached_property
-    def _plain_names(self) -> Counter[str]:
+    def _plain_name_counts(self) -> Counter[str]:
         return Counter(map(plain_name, self.datasets.values()))
 
-    def _maybe_selected(self, globs: Collection[str], node_ids: Mapping[str, str]) -> set[str]:
-        """The macros name a node that history lacks: by any of its spellings, or after one that has left the graph."""
-        selected = {key for dataset, key in node_ids.items() if covers_dataset(dataset, globs)}
-        departed = [f"{key}." for key in selected - self.datasets.keys()]
-        for key in self.datasets.keys() - node_ids.values():
-            node = self.datasets[key]
-            may_inherit = any(f".{node['name']}." in other for other in departed)
-            if may_inherit or any(covers_dataset(name, globs) for name in spellings(node)):
-                selected.add(key)
-        return selected
-
     def unwanted(self, globs: Collection[str], node_ids: Mapping[str, str], *, with_diffs: bool) -> Iterator[str]:
-        """dbt selectors for the `assay.scan` and `assay.diff` models that read no dataset which these globs select.
+        """Yields dbt selectors for the `assay.scan` and `assay.diff` models that read no dataset the globs select.
 
-        `node_ids` are history's, by dataset.
+        `node_ids` gives the node id that history has for each dataset. Without `with_diffs`, all diffs are unwanted.
         """
         selected = self._maybe_selected(globs, node_ids)
         for node in self.datasets.values():
-            needs, file = node.get("depends_on", {}), Path(node["original_file_path"]).name
-            calls = _MEASURING.intersection(needs.get("macros", ()))
-            is_wanted = not selected.isdisjoint(needs.get("nodes", ())) and (with_diffs or calls != {_DIFF})
-            if calls in ({_SCAN}, {_DIFF}) and not is_wanted and re.fullmatch(r"[\w.-]+", file):
-                yield f"package:{node['package_name']},file:{file}"
+            depends_on = node.get("depends_on", {})
+            macros = _MEASURING_MACROS.intersection(depends_on.get("macros", ()))
+            is_scan, is_diff = macros == {_SCAN_MACRO}, macros == {_DIFF_MACRO}
+            reads_selected = not selected.isdisjoint(depends_on.get("nodes", ()))
+            is_unwanted = (is_scan and not reads_selected) or (is_diff and not (with_diffs and reads_selected))
+            file_name = Path(node["original_file_path"]).name
+            if is_unwanted and re.fullmatch(r"[\w.-]+", file_name):  # Other characters have a meaning in a selector.
+                yield f"package:{node['package_name']},file:{file_name}"
+
+    def _maybe_selected(self, globs: Collection[str], node_ids: Mapping[str, str]) -> set[str]:
+        """The ids of the nodes that the globs may select.
+
+        Only the macros know what they will call a node that is new to history. It may get any of its spellings, or
+        inherit the name of a similar node that has left the project, so all of those count.
+        """
+        selected = {node_id for dataset, node_id in node_ids.items() if covers_dataset(dataset, globs)}
+        departed = selected - self.datasets.keys()
+        for node_id in self.datasets.keys() - node_ids.values():
+            node = self.datasets[node_id]
+            may_inherit = any(f".{node['name']}." in f"{departed_id}." for departed_id in departed)
+            if may_inherit or any(covers_dataset(name, globs) for name in spellings(node)):
+                selected.add(node_id)
+        return selected
 
     def tests_of(self, node: Node) -> list[Node]:
-        """The generic tests that cover every row of one of its columns."""
+        """The generic tests that cover every row of one of the node's columns."""
         return self._tests.get(node["unique_id"], [])
 
     @cached_property
@@ -81,8 +89,9 @@ class Manifest:
         tests: dict[str, list[Node]] = {}
         for node in self.content["nodes"].values():
             if node.get("test_metadata") and node["column_name"] and not node["config"].get("where"):
-                # A source's test is attached to no node.
-                for owner in [node["attached_node"]] if node["attached_node"] else node["depends_on"]["nodes"][-1:]:
+                # A source's test has no `attached_node`. The source is then the last node that it depends on.
+                owners = [node["attached_node"]] if node["attached_node"] else node["depends_on"]["nodes"][-1:]
+                for owner in owners:
                     tests.setdefault(owner, []).append(node)
         return tests
 
@@ -95,7 +104,7 @@ def plain_name(node: Node) -> str:
 
 
 def spellings(node: Node) -> list[str]:
-    """The ways to write its name, as in macros/naming/spellings.sql."""
+    """The ways to write a node's name, as in macros/naming/spellings.sql."""
     plain, package = plain_name(node), node["package_name"]
     numbered = plain if node.get("version") is None else f"{node['name']}.v{node['version']}"
     return [plain, numbered, f"{package}.{plain}", f"{package}.{numbered}", node["unique_id"]]
@@ -106,20 +115,22 @@ def is_scan_model(node: Node) -> bool:
 
 
 def is_pinned(node: Node) -> bool:
-    """Whether it is a version of a model other than the latest."""
+    """Whether the node is a version of a model other than the latest."""
     return node.get("version") is not None and str(node["version"]) != str(node["latest_version"])
 
 
 def own_settings(node: Node) -> dict[str, Any]:
-    """What a dataset or column has under `meta.assay`, over what its source has."""
-    own = _under_assay((node.get("config") or {}).get("meta")) or _under_assay(node.get("meta"))
-    return merged(_under_assay(node.get("source_meta")), own)
+    """The `meta.assay` of a dataset or column. A source table's is merged over that of its source."""
+    own = _assay_meta((node.get("config") or {}).get("meta")) or _assay_meta(node.get("meta"))
+    return merged(_assay_meta(node.get("source_meta")), own)
 
 
-def merged(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+def merged(defaults: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
     """Settings replace each other key by key, but lists of sensitive columns add up."""
-    both = {"sensitive": _sensitive(under) + _sensitive(over)} if "sensitive" in under.keys() & over.keys() else {}
-    return under | over | both
+    settings = defaults | overrides
+    if "sensitive" in defaults and "sensitive" in overrides:
+        settings["sensitive"] = _listed_as_sensitive(defaults) + _listed_as_sensitive(overrides)
+    return settings
 
 
 def column_key(name: str) -> str:
@@ -128,16 +139,16 @@ def column_key(name: str) -> str:
 
 
 def sensitive_columns(node: Node, settings: dict[str, Any]) -> set[str]:
-    """The keys of those that the dataset's `settings` or their own mark."""
+    """The `column_key` of each column that is marked sensitive, in the dataset's `settings` or in its own."""
     marked = [name for name, column in node["columns"].items() if own_settings(column).get("sensitive")]
-    return {column_key(str(name)) for name in [*marked, *_sensitive(settings)]}
+    return {column_key(str(name)) for name in [*marked, *_listed_as_sensitive(settings)]}
 
 
-def _sensitive(settings: dict[str, Any]) -> list[Any]:
+def _listed_as_sensitive(settings: dict[str, Any]) -> list[Any]:
     listed = settings.get("sensitive") or []
     return listed if isinstance(listed, list) else [listed]
 
 
-def _under_assay(meta: dict[str, Any] | None) -> dict[str, Any]:
+def _assay_meta(meta: dict[str, Any] | None) -> dict[str, Any]:
     settings = (meta or {}).get("assay")
     return settings if isinstance(settings, dict) else {}

@@ -22,7 +22,7 @@ def package_directory() -> Path:
 
 
 def copy_package(destination: Path) -> None:
-    """Replaces the package's files in `destination`, and leaves what else lies beside them."""
+    """Replaces the package's files in `destination`, and leaves any other files there alone."""
     destination.mkdir(parents=True, exist_ok=True)
     for name in _CONTENTS:
         source, copy = package_directory() / name, destination / name
@@ -35,9 +35,12 @@ def copy_package(destination: Path) -> None:
 
 
 def require_current_package(runtime: RuntimeConfig) -> None:
-    """An older package would scan every dataset as usual, whatever the runner asked for. A missing one fails in dbt."""
-    installed = Path(runtime.project_root, runtime.packages_install_path, "assay", "dbt_project.yml")
-    if installed.is_file() and (found := _version(installed)) < (own := _version(package_directory() / installed.name)):
+    """Refuses an older package, which would ignore what the runner asks of a scan. dbt reports a missing one."""
+    installed = Path(runtime.project_root, runtime.packages_install_path, "assay")
+    if not (installed / "dbt_project.yml").is_file():
+        return
+    found, own = _version(installed), _version(package_directory())
+    if found < own:
         raise AssayError(
             f"The project's assay package is version {found}, and this needs {own}. "
             "Run `assay init` if that added it; otherwise update packages.yml and run `dbt deps`."
@@ -45,15 +48,16 @@ def require_current_package(runtime: RuntimeConfig) -> None:
 
 
 def fingerprint(package: Path) -> str:
-    """Of a package's files, whichever line ends git has checked them out with."""
+    """A digest of a package's files. It is the same whichever line endings git has checked them out with."""
     digest = sha256()
     for name in sorted(path.relative_to(package).as_posix() for path in _files(package)):
-        digest.update(b"\0".join([name.encode(), (package / name).read_bytes().replace(b"\r\n", b"\n"), b""]))
+        content = (package / name).read_bytes().replace(b"\r\n", b"\n")
+        digest.update(name.encode() + b"\0" + content + b"\0")
     return digest.hexdigest()
 
 
-def _version(project_file: Path) -> Version:
-    return Version(yaml.safe_load(project_file.read_bytes())["version"])
+def _version(package: Path) -> Version:
+    return Version(yaml.safe_load((package / "dbt_project.yml").read_bytes())["version"])
 
 
 def _files(package: Path) -> Iterator[Path]:

@@ -1,4 +1,4 @@
-"""What people decide, and its effect on alerts. models/marts/assay_alerts.sql has the same effect in SQL."""
+"""What people decide about alerts, scans and policies, and its effect on alerts."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -15,6 +15,8 @@ ON, OFF = "on", "off"
 
 @dataclass(frozen=True, kw_only=True)
 class Decision:
+    """Someone has acknowledged an alert, or accepted its values as the new normal."""
+
     decision_id: str
     alert_id: str
     dataset: str
@@ -23,18 +25,18 @@ class Decision:
 
 @dataclass(frozen=True, kw_only=True)
 class Mute:
-    """A mute of several datasets or policies is one of these for each pair, all with the same id."""
+    """Silences alerts until `ends_at`. Muting several datasets or policies makes one for each pair, with one id."""
 
     decision_id: str
-    dataset: str | None  # None stands for all, here and in `policy`.
-    policy: str | None
+    dataset: str | None  # None stands for every dataset.
+    policy: str | None  # None stands for every policy.
     ends_at: datetime
     reason: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Exclusion:
-    """One scan, or the observations from `starts_at` up to `ends_at`."""
+    """Keeps the checks from using one scan, or the observations from `starts_at` up to `ends_at`."""
 
     decision_id: str
     dataset: str
@@ -46,12 +48,12 @@ class Exclusion:
 
 @dataclass(frozen=True, kw_only=True)
 class Switch:
-    """Turns a policy on or off for one dataset, over what `assay.yml` says. Without a `status`, that holds again."""
+    """Turns a policy on or off for one dataset, whatever `assay.yml` says."""
 
     decision_id: str
     dataset: str
     policy: str
-    status: str | None  # ON or OFF.
+    status: str | None  # ON, OFF, or None to let `assay.yml` decide again.
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class Lifted:
 
 @dataclass(frozen=True, kw_only=True)
 class Unscanned:
-    """Why a dataset has no scan after `scan_id`. Its next scan ends this."""
+    """Why a dataset has no scan after `scan_id`. It applies until the dataset is scanned again."""
 
     dataset: str
     scan_id: str
@@ -76,7 +78,7 @@ class Overrides:
     """What a check knows of a dataset besides its scans and settings."""
 
     exclusions: tuple[Exclusion, ...] = ()
-    settle: timedelta = timedelta()  # As learned.
+    settle: timedelta = timedelta()  # How long a period goes on gaining rows, as learned from history.
 
     @property
     def excluded_scan_ids(self) -> frozenset[str]:
@@ -84,29 +86,42 @@ class Overrides:
 
     @property
     def excluded_times(self) -> tuple[Span, ...]:
-        return tuple((each.starts_at, each.ends_at) for each in self.exclusions if each.starts_at and each.ends_at)
+        return tuple(
+            (exclusion.starts_at, exclusion.ends_at)
+            for exclusion in self.exclusions
+            if exclusion.starts_at and exclusion.ends_at
+        )
 
     @property
     def fingerprint(self) -> str | None:
-        return digest(*sorted(each.decision_id for each in self.exclusions)) if self.exclusions else None
+        """Changes with the exclusions, so that a check can tell that it must judge the dataset again."""
+        ids = sorted(exclusion.decision_id for exclusion in self.exclusions)
+        return digest(*ids) if ids else None
 
 
 @dataclass(frozen=True)
 class Decisions:
-    """The decisions and mutes in force at one time."""
+    """The decisions and mutes in force at one time.
+
+    models/marts/assay_alerts.sql applies them in the same way, and integration_tests/test_alert_life.py compares the
+    two. Neither can read the other's result: the view must show a decision before any check has seen it, and a check
+    must apply mutes to alerts that it has not stored yet.
+    """
 
     taken: frozenset[tuple[str, str]]  # An alert's id, and what was decided.
     muted_until: dict[tuple[str | None, str | None], datetime]  # By dataset and policy.
 
     @classmethod
     def of(cls, decisions: Iterable[Decision], mutes: Iterable[Mute], now: datetime) -> Self:
-        running = sorted((mute for mute in mutes if mute.ends_at > now), key=lambda mute: mute.ends_at)
+        # Where two mutes have the same scope, the one that ends last is kept.
+        active = sorted((mute for mute in mutes if mute.ends_at > now), key=lambda mute: mute.ends_at)
         return cls(
             frozenset((decision.alert_id, decision.status) for decision in decisions),
-            {(mute.dataset, mute.policy): mute.ends_at for mute in running},
+            {(mute.dataset, mute.policy): mute.ends_at for mute in active},
         )
 
     def applied_to(self, alert: Alert) -> Alert:
+        """Accepting resolves any alert. Acknowledging changes only one that is still open."""
         if (alert.alert_id, ACCEPTED) in self.taken:
             alert = alert.resolved(ACCEPTED)
         elif (alert.alert_id, ACKNOWLEDGED) in self.taken and alert.is_open:

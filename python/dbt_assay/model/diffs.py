@@ -6,7 +6,7 @@ from datetime import datetime
 
 @dataclass(frozen=True, kw_only=True)
 class Diff:
-    """One run of a diff model. `dataset` is its target."""
+    """One run of a diff model, which compares `dataset`, its target, with `source`. The counts are of rows."""
 
     model_id: str
     dataset: str
@@ -18,5 +18,5 @@ class Diff:
     new: int = 0
     missing: int = 0
     changed: int = 0
-    columns: int = 0  # Added, missing or retyped.
+    columns: int = 0  # How many columns are added, missing or of another type.
     changed_by_column: dict[str, int] = field(default_factory=dict, hash=False)

@@ -6,20 +6,22 @@ from dbt_assay.model.alerts import Alert, Checked, Incident
 from dbt_assay.model.decisions import Decision, Exclusion, Lifted, Mute, Switch, Unscanned
 from dbt_assay.model.deliveries import Delivery, Receipts, Ticket
 
-_Decided = Decision | Mute | Exclusion | Lifted | Switch
-
-
-Change = Alert | Checked | Incident | _Decided | Unscanned | Delivery | Receipts | Ticket
+_WrittenByChecks = Alert | Checked | Incident | Unscanned
+_WrittenByPeople = Decision | Mute | Exclusion | Lifted | Switch
+_WrittenByNotifications = Delivery | Receipts | Ticket
+Change = _WrittenByChecks | _WrittenByPeople | _WrittenByNotifications
 
 
 @dataclass(frozen=True)
 class EventState:
-    revision: int
-    alerts: list[Alert]  # As the checks left them, before what people decided.
-    checked: dict[str, Checked]
+    """The newest event about each thing."""
+
+    revision: int  # The highest that is stored. The next write takes the one after it.
+    alerts: list[Alert]  # As the checks left them, without the effect of decisions and mutes.
+    checked: dict[str, Checked]  # By dataset.
     incidents: dict[str, Incident] = field(default_factory=dict)
     decisions: list[Decision] = field(default_factory=list)
-    mutes: list[Mute] = field(default_factory=list)  # Not lifted, though perhaps over.
+    mutes: list[Mute] = field(default_factory=list)  # Those that nobody has lifted, even if they have ended.
     exclusions: list[Exclusion] = field(default_factory=list)
     unscanned: dict[str, Unscanned] = field(default_factory=dict)  # By the id of the dataset's last scan.
     deliveries: list[Delivery] = field(default_factory=list)

@@ -16,7 +16,7 @@ _DTYPES: dict[ColumnType, Any] = {"label": "category", "integer": "Int64", "doub
 
 
 class ByDataset:
-    """A frame's rows for each dataset; none for a dataset that it lacks."""
+    """Looks up a frame's rows by dataset. A dataset that is not in the frame has no rows."""
 
     def __init__(self, frame: pd.DataFrame) -> None:
         self._frame = frame
@@ -27,14 +27,14 @@ class ByDataset:
 
 
 def to_frame(rows: Sequence[Sequence[Any]], columns: Columns) -> pd.DataFrame:
-    """Names go by position, so an engine's case folding is of no account."""
+    """Columns are named by position, so it does not matter how a warehouse changes the case of names."""
     frame = pd.DataFrame(rows, columns=list(columns), dtype=object)
     return _typed([frame[name] for name in columns], columns)
 
 
 def from_arrow(table: pa.Table, columns: Columns) -> pd.DataFrame:
-    """As `to_frame`, but makes no Python object for a number or a time, and one for each distinct text."""
-    return _typed(list(map(_series, table.columns, columns.values())), columns)
+    """Like `to_frame`, but makes no Python object for a number or a time, and only one for each distinct text."""
+    return _typed(list(map(_from_arrow_column, table.columns, columns.values())), columns)
 
 
 def to_records(frame: pd.DataFrame) -> list[dict[str, Any]]:
@@ -45,10 +45,11 @@ def to_records(frame: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 def to_datetimes(times: np.ndarray) -> list[Any]:
-    """From microseconds in UTC. Each distinct time is made once."""
+    """Converts datetime64[us] in UTC to datetimes, and NaT to None. Each distinct time is converted once."""
     codes, distinct = pd.factorize(times)
     naive: list[datetime] = distinct.tolist()
-    return list(np.array([*(time.replace(tzinfo=UTC) for time in naive), None])[codes])
+    aware = [time.replace(tzinfo=UTC) for time in naive]
+    return list(np.array([*aware, None])[codes])  # NaT has the code -1, which picks the None.
 
 
 def to_values(column: pd.Series) -> list[Any]:
@@ -60,19 +61,20 @@ def to_values(column: pd.Series) -> list[Any]:
     return list(values)
 
 
-def _series(column: pa.ChunkedArray, column_type: ColumnType) -> pd.Series:
+def _from_arrow_column(column: pa.ChunkedArray, column_type: ColumnType) -> pd.Series:
     if column_type not in ("text", "label", "integer"):
         return pd.Series(column.to_numpy(), copy=False)
     encoded = column.dictionary_encode().combine_chunks()
-    codes, distinct = encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary.to_pylist()
+    distinct = encoded.dictionary.to_pylist()
+    codes = encoded.indices.fill_null(-1).to_numpy()  # -1 is a categorical's NULL, and picks the None below.
     if column_type == "label":
         return pd.Series(pd.Categorical.from_codes(codes, pd.Index(distinct, dtype=object)), copy=False)
     return pd.Series(np.array([*distinct, None], dtype=object)[codes], dtype=object, copy=False)
 
 
 def _typed(series: Sequence[pd.Series], columns: Columns) -> pd.DataFrame:
-    converted = {name: _converted(own, kind) for own, (name, kind) in zip(series, columns.items(), strict=True)}
-    return pd.DataFrame(converted, copy=False)
+    by_name = zip(columns, series, strict=True)
+    return pd.DataFrame({name: _converted(column, columns[name]) for name, column in by_name}, copy=False)
 
 
 def _converted(column: pd.Series, column_type: ColumnType) -> pd.Series:

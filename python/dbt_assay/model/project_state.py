@@ -27,14 +27,14 @@ _SERIES_COUNTS = ("ok_series", "anomalous_series", "learning_series", "no_data_s
 
 @dataclass(frozen=True)
 class ProjectState:
-    datasets: list[str]  # The selected ones that have a scan.
-    scans: pd.DataFrame
+    datasets: list[str]  # The selected datasets that have a scan.
+    scans: pd.DataFrame  # The scans of every dataset, selected or not, oldest first.
     events: EventState
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
-    settle: Mapping[str, timedelta] = field(default_factory=dict)  # As learned. Only a check reads it.
-    diffs: list[Diff] = field(default_factory=list)  # Of every dataset, selected or not.
-    targets: list[str] = field(default_factory=list)  # The selected datasets that have a diff, or an alert of one.
-    privacy: Privacy = field(default_factory=Privacy)  # The alerts and incidents of `events` have been through it.
+    settle: Mapping[str, timedelta] = field(default_factory=dict)  # Read only for a check. See `Overrides`.
+    diffs: list[Diff] = field(default_factory=list)  # The last run of every diff, selected or not.
+    targets: list[str] = field(default_factory=list)  # The selected datasets with a diff, or with a diff's alert.
+    privacy: Privacy = field(default_factory=Privacy)  # It has redacted the alerts and incidents in `events`.
 
     @cached_property
     def selected(self) -> list[str]:
@@ -42,7 +42,7 @@ class ProjectState:
 
     @cached_property
     def running_diffs(self) -> list[Diff]:
-        """Those that have not retired."""
+        """The diffs whose model is still in the project. A scan marks the others as retired."""
         retired = {scan_id for scan_id, event in self.events.unscanned.items() if event.status == RETIRED}
         return [diff for diff in self.diffs if diff.scan_id not in retired]
 
@@ -52,7 +52,7 @@ class ProjectState:
 
     @cached_property
     def lineage(self) -> dict[str, dict[str, Any]]:
-        """Each dataset's `lineage` as last scanned, with its `node_id`."""
+        """The `lineage` and `node_id` that each dataset's last scan recorded."""
         return {name: lineage_of(scan) for name, scan in self.last_scans.items()}
 
     @cached_property
@@ -65,19 +65,21 @@ class ProjectState:
 
     @cached_property
     def all_alerts(self) -> list[Alert]:
-        """Those of every dataset, selected or not, with what people decided."""
+        """The alerts of every dataset, selected or not, with decisions and mutes applied."""
         return most_urgent_first(map(self.decisions.applied_to, self.events.alerts))
 
     @cached_property
     def alerts(self) -> list[Alert]:
+        """The alerts of the selected datasets."""
         selected = set(self.selected)
         return [alert for alert in self.all_alerts if alert.dataset in selected]
 
     @cached_property
     def tickets(self) -> list[Ticket]:
-        """Those that are linked to an incident of the selected datasets."""
+        """The tickets that are linked to an incident of the selected datasets."""
         incidents = {alert.incident_id for alert in self.alerts}
-        return [each for key, each in self.events.tickets.items() if key in incidents and each.status == LINKED]
+        tickets = self.events.tickets.values()
+        return [ticket for ticket in tickets if ticket.incident_id in incidents and ticket.status == LINKED]
 
     @cached_property
     def scan_list(self) -> list[dict[str, Any]]:
@@ -91,13 +93,12 @@ class ProjectState:
         return dict(zip(self.scans["dataset"], self.scans["scan_id"], strict=True))
 
     def subject(self, dataset: str, project: str | None) -> Subject:
-        """As its last scan describes it. A dataset that only a diff knows has no tags, and this `project`."""
+        """What a scope can match the dataset by. One that was never scanned has no tags, and the given `project`."""
         return self._subjects.get(dataset) or Subject(dataset, project)
 
     def project_of(self, dataset: str) -> str | None:
-        return self.subject(
-            dataset, next((diff.project for diff in self.diffs if diff.dataset == dataset), None)
-        ).project
+        project_of_diff = next((diff.project for diff in self.diffs if diff.dataset == dataset), None)
+        return self.subject(dataset, project_of_diff).project
 
     def policies_of(self, dataset: str, config: Config) -> list[PolicyState]:
         switches = self.events.switches
@@ -107,7 +108,7 @@ class ProjectState:
         ]
 
     def scans_of(self, dataset: str) -> list[Scan]:
-        """Oldest first."""
+        """The dataset's scans, oldest first."""
         return self._scans_by_dataset.get(dataset, [])
 
     def alerts_of(self, dataset: str) -> list[Alert]:
@@ -128,18 +129,19 @@ class ProjectState:
         return event is not None and event.status == RETIRED
 
     def is_checked(self, dataset: str) -> bool:
+        """Whether a check has seen the dataset's last scan, under the exclusions that hold now."""
         checked = self.events.checked.get(dataset)
         present = (self.last_scan_ids[dataset], self.overrides(dataset).fingerprint)
         return checked is not None and (checked.scan_id, checked.exclusions) == present
 
     def health(self, figures: pd.DataFrame) -> list[dict[str, Any]]:
-        """The rows of `assay_health`, with the status that the checks give each dataset."""
+        """Takes the rows of `assay_health`, and adds the status that the checks give each selected dataset."""
         rows = [row for row in to_records(figures) if row["dataset"] in self.datasets]
         for row in rows:
             checked = self.events.checked.get(row["dataset"])
             row["open_alerts"] = sum(alert.is_open for alert in self.alerts_of(row["dataset"]))
             row |= {name: getattr(checked, name, None) for name in _SERIES_COUNTS}
-            row["status"] = self._status(row)
+            row["status"] = self._health_status(row)
         return rows
 
     @cached_property
@@ -160,7 +162,7 @@ class ProjectState:
             grouped.setdefault(alert.dataset, []).append(alert)
         return grouped
 
-    def _status(self, row: dict[str, Any]) -> str:
+    def _health_status(self, row: dict[str, Any]) -> str:
         if self.is_retired(row["dataset"]):
             return RETIRED
         if row["open_alerts"]:

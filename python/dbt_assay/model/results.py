@@ -7,18 +7,18 @@ from typing import Literal
 from dbt_assay.model.alerts import Alert, Checked, Incident
 
 FAIL_ON = ("high", "medium", "low", "never")
-CLEAN, ALERTED, FAILED = 0, 1, 2
+CLEAN, ALERTED, FAILED = 0, 1, 2  # The exit codes.
 
 
 @dataclass(frozen=True)
 class ScanResult:
-    datasets: list[str]  # Those whose scan is in history.
+    datasets: list[str]  # The datasets whose scan was stored.
     errors: list[str]
     notes: list[str]
     failed: list[str] = field(default_factory=list)  # Datasets with history whose scan model failed.
     retired: list[str] = field(default_factory=list)  # Datasets that no model scans any more.
     job_id: str | None = None  # None if no schedule was due.
-    schedules: list[str] = field(default_factory=list)  # Those that were due.
+    schedules: list[str] = field(default_factory=list)  # The schedules that were due.
 
     def exit_code(self) -> int:
         return FAILED if self.errors else CLEAN
@@ -26,7 +26,7 @@ class ScanResult:
 
 @dataclass(frozen=True)
 class ValidationResult:
-    datasets: list[str]  # Those whose settings and rules were tried.
+    datasets: list[str]  # The datasets whose settings and rules were tried.
     problems: list[str]  # Each begins with its place: the dataset, then the setting or rule.
     private: dict[str, dict[str, str]] = field(default_factory=dict)  # By dataset and column: why it is private.
 
@@ -51,7 +51,7 @@ class PolicyState:
     dataset: str
     policy: str
     is_on: bool
-    is_switched: bool  # Whether a switch decides that, and not `assay.yml`.
+    is_switched: bool  # Whether someone has overridden `assay.yml` with a switch.
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Notification:
     channel: str
     status: Literal["sent", "waiting", "withheld", "failed"]
     summary: str  # What was, or would have been, sent.
-    reason: str | None = None  # Why it was not.
+    reason: str | None = None  # Why it was not sent.
     alert_ids: list[str] = field(default_factory=list)
 
 
@@ -72,22 +72,22 @@ class LinkedTicket:
     channel: str
     key: str
     url: str
-    status: str | None = None  # In Jira, if it was asked and answered.
+    status: str | None = None  # The status in Jira, if Jira was asked and answered.
     error: str | None = None
 
 
 def exit_code_of(notifications: list[Notification]) -> int:
-    return FAILED if any(each.status == "failed" for each in notifications) else CLEAN
+    return FAILED if any(notification.status == "failed" for notification in notifications) else CLEAN
 
 
 @dataclass(frozen=True)
 class CheckResult:
     datasets: list[Checked]
     open_alerts: list[Alert]  # Acknowledged and muted ones too.
-    # By this check. A fault that came and went since the last check is in both.
+    # The alerts that this check raised and resolved. A fault that came and went since the last check is in both.
     raised: list[Alert]
     resolved: list[Alert]
-    incidents: list[Incident] = field(default_factory=list)  # Those of the alerts above.
+    incidents: list[Incident] = field(default_factory=list)  # The incidents of the alerts above.
     notifications: list[Notification] = field(default_factory=list)
 
     def exit_code(self, fail_on: str = "high") -> int:
@@ -103,10 +103,10 @@ class ExportResult:
 
     model: str
     status: Literal["written", "up_to_date", "withheld", "failed"]
-    url: str | None = None  # Of the model's folder, without secrets.
+    url: str | None = None  # The model's folder, without secrets.
     rows: int = 0
     files: list[str] = field(default_factory=list)  # One for each partition that was written.
-    skipped_partitions: int = 0  # Those that were there already.
+    skipped_partitions: int = 0  # How many were there already.
     is_native: bool = False  # Whether the warehouse writes the files itself.
     reason: str | None = None  # Why it was withheld, or failed.
 
@@ -121,7 +121,9 @@ class RunResult:
     exports: list[ExportResult] = field(default_factory=list)
 
     def exit_code(self, fail_on: str = "high") -> int:
-        return max(self.scan.exit_code(), self.check.exit_code(fail_on), *(each.exit_code() for each in self.exports))
+        export_codes = [export.exit_code() for export in self.exports]
+        return max(self.scan.exit_code(), self.check.exit_code(fail_on), *export_codes)
 
 
+# Is called with a line of text for each step that a command takes.
 Progress = Callable[[str], None]

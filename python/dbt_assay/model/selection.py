@@ -18,9 +18,9 @@ def patterns_of(selection: Selection) -> list[str]:
 
 
 def select_datasets(selection: Selection, datasets: Collection[str], *, exact: bool = False) -> list[str]:
-    """The selected datasets in order of name; all of them for no selection. Every pattern must match one.
+    """The selected datasets in order of name. An empty selection gives all, and every pattern must match a dataset.
 
-    `orders` selects `orders.v2` too, unless `exact`, which is for commands that delete, silence or overrule.
+    `orders` selects `orders.v2` too, unless `exact` is set. Commands that delete, mute or overrule set it.
     """
     selected: set[str] = set()
     patterns = patterns_of(selection)

@@ -6,7 +6,7 @@ from dbt_assay.model.errors import AssayError
 
 
 def parse_time(value: str | date, name: str) -> datetime:
-    """An ISO date or time in UTC, which is also the zone of one that names none."""
+    """Reads an ISO date or time, and gives it in UTC. One without a zone is taken as UTC. `name` is for errors."""
     try:
         parsed = datetime.fromisoformat(str(value))
     except ValueError:

@@ -13,6 +13,7 @@ def load(project_dir: str | os.PathLike[str]) -> Config:
     path = Path(project_dir) / FILE_NAME
     if path.exists():
         return parse(path.read_bytes())
-    if path.with_suffix(".yaml").exists():
-        raise AssayError(f"{path.with_suffix('.yaml')} is not read. Rename it to {FILE_NAME}.")
+    misnamed = path.with_suffix(".yaml")
+    if misnamed.exists():
+        raise AssayError(f"{misnamed} is not read. Rename it to {FILE_NAME}.")
     return Config()

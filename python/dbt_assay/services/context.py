@@ -30,7 +30,7 @@ class Context:
         progress: Progress | None = None,
         in_process: bool = False,
     ) -> None:
-        """`progress` is told of each step. `in_process` uses the runner's own dbt, whichever one is on PATH."""
+        """`progress` is called at each step. `in_process` uses the runner's own dbt, whichever one is on PATH."""
         invocation = Invocation.resolve(project_dir, profiles_dir, target, vars)
         clock = invocation.vars.get("assay_as_of") if as_of is None else as_of
         self.as_of = None if clock is None else parse_time(clock, "--as-of")
@@ -40,7 +40,7 @@ class Context:
         self.target = Target(self.invocation, None if in_process else project_dbt(), self.progress)
 
     def options(self) -> dict[str, Any]:
-        """The arguments, fit for JSON, that make the same project in another process."""
+        """The arguments that make the same context in another process. They can be written as JSON."""
         invocation = self.invocation
         return {
             "project_dir": str(invocation.project_dir),
@@ -58,5 +58,6 @@ class Context:
 
     @contextmanager
     def open(self, select: Selection = (), *, exact: bool = False) -> Iterator[tuple[Warehouse, ProjectState]]:
+        """Connects, and reads the state of the selected datasets. `select_datasets` explains `exact`."""
         with self.target.connect() as warehouse:
             yield warehouse, read_project_state(warehouse, select, self.as_of, exact=exact)

@@ -1,4 +1,4 @@
-"""One target of a dbt project: running dbt on it, and connecting to it."""
+"""One target of a dbt project: connecting to its warehouse, and the locks that keep commands on it apart."""
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -28,6 +28,7 @@ from dbt_assay.store.location import (
 )
 
 LOCK_POLL_SECONDS = 0.2
+_OFFLINE_COMMANDS = ("deps", "ls", "parse")  # These dbt commands open no connection.
 
 
 class Target(DbtProject):
@@ -35,10 +36,12 @@ class Target(DbtProject):
 
     @property
     def is_located(self) -> bool:
+        """Whether it is known where history is, so that a connection needs no dbt run first."""
         return self._places is not None
 
     @property
     def is_exclusive(self) -> bool:
+        """Whether only one process can be connected at a time, as on DuckDB."""
         return dialect_of(self.runtime.credentials.type).is_exclusive
 
     @property
@@ -53,11 +56,11 @@ class Target(DbtProject):
         environment: Mapping[str, str] | None = None,
         interruption: Interruption | None = None,
     ) -> DbtOutcome:
-        with nullcontext() if command[0] in ("deps", "ls", "parse") else self._admitted():
+        with nullcontext() if command[0] in _OFFLINE_COMMANDS else self._run_lock_if_exclusive():
             return super().dbt(command, invocation, environment, interruption)
 
     def nodes(self) -> dict[str, Any]:
-        """Runs dbt, so not for use while connected."""
+        """The manifest's nodes. This runs dbt, so do not call it while connected."""
         nodes: dict[str, Any] = self.parse().content["nodes"]
         return nodes
 
@@ -65,40 +68,49 @@ class Target(DbtProject):
     def connect(self) -> Iterator[Warehouse]:
         """Waits for the run lock on DuckDB, and refuses a history of an unknown format."""
         self.runtime = load_config(self.invocation)
-        places = self._located()
-        with self._admitted():
+        places = self._locate()
+        with self._run_lock_if_exclusive():
             with connect(self.runtime, places.models) as warehouse:
                 if all(warehouse.owner(marker) in owners for marker, owners in places.owners.items()):
                     require_known_format(warehouse)
                     yield warehouse
                     return
-            # A history has changed hands since the places were found.
+            # Another target has claimed or taken over a history since the places were found.
             self._places = self._ask_places()
             with connect(self.runtime, self._places.models) as warehouse:
                 require_known_format(warehouse)
                 yield warehouse
 
     def connect_beside_dbt(self) -> AbstractContextManager[Warehouse]:
-        """Leaves dbt's global state alone. For a target that `is_located`, and not `is_exclusive`."""
-        return connect(self.runtime, self._located().models)
+        """Connects without touching dbt's global state, so dbt may be running in this process meanwhile.
+
+        The target must be located already, and must not be exclusive.
+        """
+        return connect(self.runtime, self._locate().models)
 
     def run_lock(self) -> AbstractContextManager[None]:
         """Waits until no job runs from this folder, and lets none start during the block."""
         return RunLock(self.jobs_directory).held(lambda: self.progress(WAITING))
 
     def check_lock(self) -> AbstractContextManager[None]:
-        """Keeps this folder's checks and forgets apart. Not `run_lock`: a scan that hangs must not hold up a check."""
+        """Lets one check or forget run from this folder at a time.
+
+        It is not the run lock, because a scan that hangs must not hold up a check.
+        """
         if self.is_exclusive:
             return nullcontext()
         return RunLock(self.jobs_directory / "checks").held(lambda: self.progress("Waiting for another check."))
 
     @contextmanager
     def locked(self, purpose: str, waiting: str, on_waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
-        """Where the warehouse has locks, no other runner is in a block with this purpose for the same history."""
+        """Holds the warehouse's lock for this history and purpose against runners on any machine, if it has locks.
+
+        While another runner holds it, the message `waiting` is shown once and `on_waiting` is called at each attempt.
+        """
         if not dialect_of(self.runtime.credentials.type).has_locks:
             yield
             return
-        history = self._located().models[HISTORY]
+        history = self._locate().models[HISTORY]
         key = int(digest(history.schema, history.identifier, purpose)[:15], 16)
         with self.connect_beside_dbt() as warehouse:
             if not warehouse.try_lock(key):
@@ -108,11 +120,11 @@ class Target(DbtProject):
                     time.sleep(LOCK_POLL_SECONDS)
             yield
 
-    def _admitted(self) -> AbstractContextManager[None]:
+    def _run_lock_if_exclusive(self) -> AbstractContextManager[None]:
         return self.run_lock() if self.is_exclusive else nullcontext()
 
-    def _located(self) -> Places:
-        """May run dbt, so not for use while connected, the first time."""
+    def _locate(self) -> Places:
+        """The first call may run dbt, so it must not be made while connected."""
         if self._places is None:
             self._places = self._ask_places() if overrides_naming(self.runtime) else default_places(self.runtime)
         return self._places

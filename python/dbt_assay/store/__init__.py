@@ -1,1 +1,1 @@
-"""The edge of the runner: reading history and keeping state, through the dbt adapter of the project."""
+"""All of the runner's SQL: reading history and keeping state, through the project's dbt adapter."""

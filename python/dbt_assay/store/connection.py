@@ -20,14 +20,17 @@ from dbt_assay.store.location import VIEWS
 
 @dataclass(frozen=True)
 class Warehouse:
+    """An open connection. Its methods take the package's models by name, such as "assay_events"."""
+
     adapter: Any
     dialect: Dialect
     locations: dict[str, Location]
+    # `Dialect.relations` by database and schema, so that each is listed once.
     _listings: dict[tuple[str | None, str], dict[str, bool]] = field(default_factory=dict)
 
     def relation(self, model: str) -> str:
-        """One of the package's models, quoted as dbt quotes it. A table that is only a view of another is refused."""
-        name = self._rendered(self.locations[model])
+        """The model's name for SQL, quoted as dbt quotes it. Refuses a table that `dbt clone` has made a view."""
+        name = self._render(self.locations[model])
         if self._is_clone(model):
             raise NoHistoryError(
                 f'The target "{self.adapter.config.target_name}" has no history of its own: {name} is a view, as '
@@ -36,38 +39,39 @@ class Warehouse:
         return name
 
     def exists(self, model: str) -> bool:
-        """A view in the place of a table does not count."""
+        """A view that `dbt clone` left in the place of a table does not count."""
         location = self.locations[model]
         return location.identifier.lower() in self._listing(location) and not self._is_clone(model)
 
     def owner(self, marker: Location) -> str | None:
-        """The target that a marker table names; None if there is no such table."""
+        """The target that a marker table names, or None if there is no such table. See `Places`."""
         if marker.identifier.lower() not in self._listing(marker):
             return None
-        return ", ".join(self.select({"owner_identity": "text"}, f"from {self._rendered(marker)}")["owner_identity"])
+        rows = self.select({"owner_identity": "text"}, f"from {self._render(marker)}")
+        return ", ".join(rows["owner_identity"])
 
-    def select(self, columns: Columns, rest: str) -> pd.DataFrame:
-        """Runs `select <columns> <rest>`."""
-        with _reporting("The warehouse refused a statement"):
-            return self.dialect.read(self.adapter, f"select {', '.join(columns)} {rest}", columns)
+    def select(self, columns: Columns, clauses: str) -> pd.DataFrame:
+        """Runs `select <columns> <clauses>`, where `clauses` begins with `from`."""
+        with _errors_as("The warehouse refused a statement"):
+            return self.dialect.read(self.adapter, f"select {', '.join(columns)} {clauses}", columns)
 
     def append(self, model: str, columns: Iterable[str], rows: Iterable[Sequence[Value]]) -> None:
         self.write(self.dialect.inserts(self.relation(model), columns, rows))
 
     def write(self, statements: Iterable[str]) -> None:
-        """Runs and commits them in order: all or none where there are transactions, and otherwise one by one."""
+        """Runs the statements in order and commits. Without transactions, each one commits by itself."""
         for statement in chain(self.dialect.begin_statements, statements):
-            with _reporting("The warehouse refused a statement"):
+            with _errors_as("The warehouse refused a statement"):
                 self.dialect.execute(self.adapter, statement, fetch=False)
-        with _reporting("The warehouse refused a commit"):
+        with _errors_as("The warehouse refused a commit"):
             self.dialect.commit(self.adapter)
 
     def try_lock(self, key: int) -> bool:
-        with _reporting("The warehouse refused a lock"):
+        with _errors_as("The warehouse refused a lock"):
             return self.dialect.try_lock(self.adapter, key)
 
     def refusal(self, sql: str) -> str | None:
-        """Runs a query for its error alone: the warehouse's message, or None if it ran."""
+        """Tries a statement. Returns the warehouse's error message, or None if it ran."""
         try:
             self.dialect.execute(self.adapter, sql, fetch=False)
         except Exception as error:
@@ -76,14 +80,14 @@ class Warehouse:
         return None
 
     def column_names(self, sql: str) -> list[str]:
-        """Those of a query's result; none if it is refused."""
+        """The names of a query's columns. The list is empty if the warehouse refuses the query."""
         try:
             return [column.name for column in self.adapter.get_column_schema_from_query(sql)]
         except Exception:
             self._recover()
             return []
 
-    def _rendered(self, location: Location) -> str:
+    def _render(self, location: Location) -> str:
         relation = self.adapter.Relation.create(
             location.database, location.schema, location.identifier, quote_policy=self.adapter.config.quoting
         )
@@ -96,12 +100,12 @@ class Warehouse:
     def _listing(self, location: Location) -> dict[str, bool]:
         schema = (location.database, location.schema)
         if schema not in self._listings:
-            with _reporting(f"Cannot list the schema {location.schema}"):
+            with _errors_as(f"Cannot list the schema {location.schema}"):
                 self._listings[schema] = self.dialect.relations(self.adapter, *schema)
         return self._listings[schema]
 
     def _recover(self) -> None:
-        with _reporting("The warehouse stopped answering"):
+        with _errors_as("The warehouse stopped answering"):
             self.dialect.recover(self.adapter)
 
 
@@ -112,7 +116,7 @@ def connect(config: RuntimeConfig, locations: dict[str, Location]) -> Iterator[W
     adapter = adapter_class(config, get_mp_context())
     try:
         with adapter.connection_named("assay"):
-            with _reporting(f'Cannot connect to the target "{config.target_name}"'):
+            with _errors_as(f'Cannot connect to the target "{config.target_name}"'):
                 dialect.begin(adapter)
             yield Warehouse(adapter, dialect, locations)
     finally:
@@ -120,9 +124,9 @@ def connect(config: RuntimeConfig, locations: dict[str, Location]) -> Iterator[W
 
 
 @contextmanager
-def _reporting(what: str) -> Iterator[None]:
-    """dbt, its adapters and their drivers share no exception class."""
+def _errors_as(heading: str) -> Iterator[None]:
+    """Turns every exception into a `WarehouseError`, because dbt, its adapters and their drivers share no class."""
     try:
         yield
     except Exception as error:
-        raise WarehouseError(f"{what}: {message_of(error)}") from error
+        raise WarehouseError(f"{heading}: {message_of(error)}") from error

@@ -21,7 +21,7 @@ _COUNTS: Columns = {
 
 
 def read_diffs(warehouse: Warehouse) -> list[Diff]:
-    """The newest run of each diff model, so a model that now compares other datasets leaves its old pair behind."""
+    """The newest run of each diff model. If a model now compares other datasets, its old pair is not returned."""
     counts = warehouse.select(
         _COUNTS,
         f"""from (
@@ -35,15 +35,21 @@ def read_diffs(warehouse: Warehouse) -> list[Diff]:
     by_model: dict[str, list[dict[str, Any]]] = {}
     for row in to_records(counts):
         by_model.setdefault(row["detail"], []).append(row)
-    return [_diff(rows) for rows in by_model.values()]
+    return [_to_diff(rows) for rows in by_model.values()]
 
 
-def _diff(rows: list[dict[str, Any]]) -> Diff:
+def _to_diff(rows: list[dict[str, Any]]) -> Diff:
+    """Each row has one count, and repeats what describes the run."""
+    run = rows[0]
     counts = {(row["metric"], row["column_name"]): int(row["value"] or 0) for row in rows}
     return Diff(
-        model_id=rows[0]["detail"],
-        source=rows[0]["dimension"],
-        **{name: rows[0][name] for name in ("dataset", "project", "scan_id", "scanned_at", "recorded_at")},
+        model_id=run["detail"],
+        source=run["dimension"],
+        dataset=run["dataset"],
+        project=run["project"],
+        scan_id=run["scan_id"],
+        scanned_at=run["scanned_at"],
+        recorded_at=run["recorded_at"],
         new=counts.get(("diff_new", None), 0),
         missing=counts.get(("diff_missing", None), 0),
         changed=counts.get(("diff_changed", None), 0),

@@ -4,10 +4,13 @@ Checks and people write different kinds of event, so neither can overwrite the o
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
 from datetime import UTC, datetime
 from typing import Any, TypeVar
+
+import pandas as pd
 
 from dbt_assay.model.alerts import Alert, Checked, Incident
 from dbt_assay.model.decisions import ON, Decision, Exclusion, Lifted, Mute, Switch, Unscanned
@@ -17,8 +20,8 @@ from dbt_assay.model.frames import Columns, to_records
 from dbt_assay.store.connection import Warehouse
 from dbt_assay.store.history import FORMAT_VERSION
 
-# The columns of models/history/assay_events.sql.
-EVENTS: Columns = {
+# The columns of models/history/assay_events.sql. python/tests/test_stored_columns.py compares the two lists.
+STORED_COLUMNS: Columns = {
     "format_version": "integer",
     "revision": "integer",
     "recorded_at": "timestamp",
@@ -40,9 +43,9 @@ EVENTS: Columns = {
     "last_observed_at": "timestamp",
     "value": "double",
     "expected": "double",
-    "lower": "double",
-    "upper": "double",
-    "last_value": "double",
+    "lower_bound": "double",
+    "upper_bound": "double",
+    "latest_value": "double",
     "previous_type": "text",
     "priority": "text",
     "status": "text",
@@ -86,46 +89,33 @@ EVENT_NAMES: dict[type, str] = {
     Receipts: "receipts",
     Ticket: "ticket",
 }
-# These fields share their names with SQL functions.
-_STORED_NAMES = {"lower": "lower_bound", "upper": "upper_bound", "last_value": "latest_value"}
-STORED_COLUMNS: Columns = {_STORED_NAMES.get(name, name): column_type for name, column_type in EVENTS.items()}
+# A column has the name of its field in the event classes, except where that is the name of a SQL function.
+_RENAMED_FIELDS = {"lower_bound": "lower", "upper_bound": "upper", "latest_value": "last_value"}
+_FIELD_BY_COLUMN = {column: _RENAMED_FIELDS.get(column, column) for column in STORED_COLUMNS}
 _JSON_LISTS = ("channels", "models", "exposures")
 
-Kind = TypeVar("Kind", bound=Change)
+Event = TypeVar("Event", bound=Change)
+Row = dict[str, Any]  # By field name.
 
 
-def read_state(warehouse: Warehouse, present_names: Mapping[str, str]) -> EventState:
-    """The newest event about each thing, under the name that `present_names` gives its scan."""
-    newest = warehouse.select(
-        STORED_COLUMNS,
-        f"""from (
-            select *, rank() over (
-                partition by
-                    case when event = 'accuracy' then 'checked' else event end,
-                    channel,
-                    coalesce(decision_id, alert_id, incident_id, dataset)
-                order by revision desc, recorded_at desc
-            ) as recency
-            from {warehouse.relation("assay_events")}
-        ) as events where recency = 1 order by revision, recorded_at""",
-    )
-    events: dict[str, list[dict[str, Any]]] = {}
-    for row in to_records(newest.set_axis(list(EVENTS), axis="columns")):
-        row["dataset"] = present_names.get(row["last_scan_id"], row["dataset"])
-        row |= {name: tuple(json.loads(row[name])) if row[name] else () for name in _JSON_LISTS}
-        events.setdefault(row["event"], []).append(row)
+def read_state(warehouse: Warehouse, dataset_by_scan: Mapping[str, str]) -> EventState:
+    """Reads the newest event about each thing.
 
-    checks = {row["dataset"]: row | {"accuracy": {}} for row in events.get("checked", [])}
-    for row in events.get("accuracy", []):
-        check = checks.get(row["dataset"])
-        if check and check["recorded_at"] == row["recorded_at"]:
-            check["accuracy"][row["column_name"]] = row["value"]
-    events["checked"] = list(checks.values())
+    Each event names its dataset's last scan at the time. `dataset_by_scan` gives that dataset's present name.
+    """
+    newest = _read_newest(warehouse)
+    rows_by_event: dict[str, list[Row]] = defaultdict(list)
+    for row in to_records(newest):
+        row["dataset"] = dataset_by_scan.get(row["last_scan_id"], row["dataset"])
+        for name in _JSON_LISTS:
+            row[name] = tuple(json.loads(row[name])) if row[name] else ()
+        rows_by_event[row["event"]].append(row)
+    rows_by_event["checked"] = _with_accuracy(rows_by_event["checked"], rows_by_event["accuracy"])
 
-    def stored(kind: type[Kind]) -> list[Kind]:
-        names = [field.name for field in fields(kind)]
-        rows = events.get(EVENT_NAMES[kind], [])
-        return [kind(**{name: row[name] for name in names if name in row}) for row in rows]  # type: ignore[misc]
+    def stored(event_class: type[Event]) -> list[Event]:
+        names = [field.name for field in fields(event_class)]
+        rows = rows_by_event[EVENT_NAMES[event_class]]
+        return [event_class(**{name: row[name] for name in names if name in row}) for row in rows]  # type: ignore[misc]
 
     lifted = {event.decision_id for event in stored(Lifted)}
     switches = {(switch.dataset, switch.policy): switch.status for switch in stored(Switch)}
@@ -139,7 +129,7 @@ def read_state(warehouse: Warehouse, present_names: Mapping[str, str]) -> EventS
         exclusions=[exclusion for exclusion in stored(Exclusion) if exclusion.decision_id not in lifted],
         unscanned={event.scan_id: event for event in stored(Unscanned)},
         deliveries=stored(Delivery),
-        receipts={kept.channel: kept.receipt for kept in stored(Receipts)},
+        receipts={event.channel: event.receipt for event in stored(Receipts)},
         tickets={ticket.incident_id: ticket for ticket in stored(Ticket)},
         switches={key: status == ON for key, status in switches.items() if status},
     )
@@ -164,27 +154,54 @@ def append_events(
     last_scan_ids: Mapping[str, str],
     checked_at: datetime,
 ) -> None:
-    """Stores what a command changed. A counter orders the rows, since the clocks of two machines may disagree."""
+    """Stores what a command changed. `revision` orders the rows, because the clocks of two machines may disagree."""
     common = {
         "format_version": FORMAT_VERSION,
         "revision": state.revision + 1,
         "recorded_at": datetime.now(UTC),
         "checked_at": checked_at,
     }
-    events = [
-        {**common, **event, "last_scan_id": last_scan_ids.get(event.get("dataset", ""))}
+    rows = [
+        {**common, **row, "last_scan_id": last_scan_ids.get(row.get("dataset", ""))}
         for change in changes
-        for event in _events_of(change)
+        for row in _rows_of(change)
     ]
-    # A warehouse takes as long over a NULL as over any other literal.
-    names = [name for name in EVENTS if any(event.get(name) is not None for event in events)]
-    columns = [_STORED_NAMES.get(name, name) for name in names]
-    warehouse.append("assay_events", columns, ([event.get(name) for name in names] for event in events))
+    # Columns that are NULL in every row are left out, because a NULL takes as long to parse as any other literal.
+    used = {column: name for column, name in _FIELD_BY_COLUMN.items() if any(row.get(name) is not None for row in rows)}
+    warehouse.append("assay_events", used, ([row.get(name) for name in used.values()] for row in rows))
 
 
-def _events_of(change: Change) -> Iterator[dict[str, Any]]:
-    event = vars(change) | {"event": EVENT_NAMES[type(change)]}
+def _read_newest(warehouse: Warehouse) -> pd.DataFrame:
+    """The rows of the last revision that wrote about each thing. A check's accuracy rows rank with its own row."""
+    newest = warehouse.select(
+        STORED_COLUMNS,
+        f"""from (
+            select *, rank() over (
+                partition by
+                    case when event = 'accuracy' then 'checked' else event end,
+                    channel,
+                    coalesce(decision_id, alert_id, incident_id, dataset)
+                order by revision desc, recorded_at desc
+            ) as recency
+            from {warehouse.relation("assay_events")}
+        ) as events where recency = 1 order by revision, recorded_at""",
+    )
+    return newest.rename(columns=_RENAMED_FIELDS)
+
+
+def _with_accuracy(checked_rows: Iterable[Row], accuracy_rows: Iterable[Row]) -> list[Row]:
+    """The last check of each dataset, with the accuracy of its columns, which is stored in rows of its own."""
+    checks = {row["dataset"]: row | {"accuracy": {}} for row in checked_rows}
+    for row in accuracy_rows:
+        check = checks.get(row["dataset"])
+        if check and check["recorded_at"] == row["recorded_at"]:
+            check["accuracy"][row["column_name"]] = row["value"]
+    return list(checks.values())
+
+
+def _rows_of(change: Change) -> Iterator[Row]:
     if isinstance(change, Checked):
         for column, percent in change.accuracy.items():
             yield {"event": "accuracy", "dataset": change.dataset, "column_name": column, "value": float(percent)}
-    yield event | {name: json.dumps(event[name]) for name in _JSON_LISTS if name in event}
+    row = vars(change) | {"event": EVENT_NAMES[type(change)]}
+    yield row | {name: json.dumps(row[name]) for name in _JSON_LISTS if name in row}

@@ -1,7 +1,9 @@
-"""Reading what every command starts from."""
+"""Reading the `ProjectState` that most commands start from."""
 
 from dataclasses import replace
 from datetime import UTC, datetime
+
+import pandas as pd
 
 from dbt_assay.alerting.policies import differences
 from dbt_assay.model.errors import NoHistoryError
@@ -18,28 +20,35 @@ def read_project_state(
     warehouse: Warehouse, selection: Selection, as_of: datetime | None = None, *, exact: bool = False
 ) -> ProjectState:
     history.require_readable(warehouse)
-    whole, diffs = read_without_diffs(warehouse, as_of), read_diffs(warehouse)
-    if not whole.datasets and not diffs:
+    state = read_without_diffs(warehouse, as_of)
+    diffs = read_diffs(warehouse)
+    if not state.datasets and not diffs:
         raise NoHistoryError(
             f"{warehouse.relation('assay_history')} holds no scan yet. Write a model such as "
             "{{ assay.scan(ref('orders')) }} and run `assay scan`."
         )
-    targets = {diff.dataset for diff in diffs}
-    targets |= {alert.dataset for alert in whole.events.alerts if differences.is_of_diff(alert)}
-    selected = set(select_datasets(selection, {*whole.datasets, *targets}, exact=exact))
+    diff_targets = {diff.dataset for diff in diffs}
+    diff_targets |= {alert.dataset for alert in state.events.alerts if differences.is_of_diff(alert)}
+    selected = set(select_datasets(selection, {*state.datasets, *diff_targets}, exact=exact))
     return replace(
-        whole, datasets=sorted(selected.intersection(whole.datasets)), diffs=diffs, targets=sorted(selected & targets)
+        state,
+        datasets=sorted(selected.intersection(state.datasets)),
+        diffs=diffs,
+        targets=sorted(selected & diff_targets),
     )
 
 
 def read_without_diffs(warehouse: Warehouse, as_of: datetime | None) -> ProjectState:
-    """Every scanned dataset, and `all_alerts`, from a history that is known to be readable."""
+    """The state of every scanned dataset, without a query for diffs. The caller knows that history exists."""
     scans = history.read_scans(warehouse)
-    state = read_state(warehouse, dict(zip(scans["scan_id"], scans["dataset"], strict=True)))
-    last = scans.drop_duplicates("dataset", keep="last")
-    private = history.read_private_columns(warehouse, dict(zip(last["scan_id"], last["dataset"], strict=True)))
-    privacy = Privacy.of(scans, private)
-    state = replace(
-        state, alerts=privacy.alerts(state.alerts), incidents=privacy.incidents(state.incidents, state.alerts)
+    events = read_state(warehouse, _dataset_by_scan(scans))
+    last_scans = scans.drop_duplicates("dataset", keep="last")
+    privacy = Privacy.of(scans, history.read_private_columns(warehouse, _dataset_by_scan(last_scans)))
+    redacted = replace(
+        events, alerts=privacy.alerts(events.alerts), incidents=privacy.incidents(events.incidents, events.alerts)
     )
-    return ProjectState(sorted(set(scans["dataset"])), scans, state, as_of or datetime.now(UTC), privacy=privacy)
+    return ProjectState(sorted(set(scans["dataset"])), scans, redacted, as_of or datetime.now(UTC), privacy=privacy)
+
+
+def _dataset_by_scan(scans: pd.DataFrame) -> dict[str, str]:
+    return dict(zip(scans["scan_id"], scans["dataset"], strict=True))

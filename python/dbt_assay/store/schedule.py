@@ -13,20 +13,16 @@ GROWTH: Columns = {"scan_id": "text", "period": "text", "observed_at": "timestam
 
 def read_scan_models(warehouse: Warehouse) -> dict[str, str]:
     """The dbt id of the model that last scanned each dataset."""
-    rest = f"from {warehouse.relation('assay_scans')} where is_latest"
-    rows = warehouse.select({"dataset": "text", "scan_model": "text"}, rest)
-    return dict(zip(rows["dataset"], rows["scan_model"], strict=True))
+    return _read_from_last_scans(warehouse, "scan_model")
 
 
 def read_node_ids(warehouse: Warehouse) -> dict[str, str]:
-    """The dbt id of the node that each dataset was at its last scan."""
-    rest = f"from {warehouse.relation('assay_scans')} where is_latest"
-    rows = warehouse.select({"dataset": "text", "node_id": "text"}, rest)
-    return dict(zip(rows["dataset"], rows["node_id"], strict=True))
+    """The dbt id that each dataset had at its last scan."""
+    return _read_from_last_scans(warehouse, "node_id")
 
 
 def read_growth(warehouse: Warehouse, since: Mapping[str, datetime]) -> pd.DataFrame:
-    """Every row count of an ended period, superseded ones too, from the time given for the period's length."""
+    """Every row count that a scan took of a complete period, superseded ones too. `since` is by length of period."""
     literal = warehouse.dialect.literal
     terms = (f"period = {literal(period)} and observed_at >= {literal(time)}" for period, time in since.items())
     return warehouse.select(
@@ -35,3 +31,10 @@ def read_growth(warehouse: Warehouse, since: Mapping[str, datetime]) -> pd.DataF
         where record = 'metric' and metric = 'record_count' and segment is null and column_name is null
             and is_complete and ({" or ".join(terms)})""",
     )
+
+
+def _read_from_last_scans(warehouse: Warehouse, column: str) -> dict[str, str]:
+    scans = warehouse.select(
+        {"dataset": "text", column: "text"}, f"from {warehouse.relation('assay_scans')} where is_latest"
+    )
+    return dict(zip(scans["dataset"], scans[column], strict=True))

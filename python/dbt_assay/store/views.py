@@ -6,8 +6,9 @@ from datetime import datetime
 import pandas as pd
 
 from dbt_assay.model.frames import Columns
+from dbt_assay.store.conditions import since_by_dataset
 from dbt_assay.store.connection import Warehouse
-from dbt_assay.store.history import METRICS, since_by_dataset
+from dbt_assay.store.history import METRICS
 
 OBSERVATIONS: Columns = {
     "dataset": "text",
@@ -28,29 +29,42 @@ COLUMNS: Columns = {
     "accuracy": "double",
 }
 RULES: Columns = {"dataset": "text", "rule_name": "text", "description": "text", "severity": "text"}
-_SIZES: Columns = {"dataset": "text", "figures": "integer", "segments": "integer"}
 
 
 def read_observations(warehouse: Warehouse, datasets: Collection[str]) -> pd.DataFrame:
-    return warehouse.select(OBSERVATIONS, f"{_of(warehouse, 'assay_observations', datasets)} order by observed_at")
+    return warehouse.select(
+        OBSERVATIONS,
+        f"""from {warehouse.relation("assay_observations")}
+        where dataset in {_names(warehouse, datasets)} order by observed_at""",
+    )
 
 
 def read_columns(warehouse: Warehouse, datasets: Collection[str]) -> pd.DataFrame:
-    return warehouse.select(COLUMNS, f"{_of(warehouse, 'assay_columns', datasets)} order by column_position")
+    return warehouse.select(
+        COLUMNS,
+        f"""from {warehouse.relation("assay_columns")}
+        where dataset in {_names(warehouse, datasets)} order by column_position""",
+    )
 
 
 def read_rules(warehouse: Warehouse, datasets: Collection[str]) -> pd.DataFrame:
-    rest = f"{_of(warehouse, 'assay_rule_results', datasets)} and is_latest and segment is null order by rule_name"
-    return warehouse.select(RULES, rest).drop_duplicates(["dataset", "rule_name"])
+    results = warehouse.select(
+        RULES,
+        f"""from {warehouse.relation("assay_rule_results")}
+        where dataset in {_names(warehouse, datasets)} and is_latest and segment is null order by rule_name""",
+    )
+    return results.drop_duplicates(["dataset", "rule_name"])
 
 
 def read_sizes(warehouse: Warehouse, datasets: Collection[str]) -> pd.DataFrame:
-    """How many figures and segments each dataset has today."""
+    """How many figures and segments each dataset has in its latest observation."""
     return warehouse.select(
-        _SIZES,
+        {"dataset": "text", "figures": "integer", "segments": "integer"},
         f"""from (
             select dataset, count(*) as figures, count(distinct segment) as segments
-            {_of(warehouse, "assay_metrics", datasets)} and is_latest group by dataset
+            from {warehouse.relation("assay_metrics")}
+            where dataset in {_names(warehouse, datasets)} and is_latest
+            group by dataset
         ) as sizes""",
     )
 
@@ -61,19 +75,23 @@ def read_figures(
     whole_since: Mapping[str, datetime],
     counts_since: Mapping[str, datetime],
 ) -> pd.DataFrame:
-    """The table's own figures for all time. The rest, and segments' row counts, from a dataset's time if it has one."""
+    """The latest figures, the figures of the table as a whole for all time, and a limited history of the others.
 
-    def bounded(since: Mapping[str, datetime]) -> str:
-        listed = warehouse.dialect.list(sorted(since) or [""])
-        return f"(dataset not in {listed} or {since_by_dataset(warehouse, 'observed_at', since)})"
+    For a dataset that they name, `counts_since` limits the segments' row counts and `whole_since` all other figures.
+    """
+
+    def is_recent(since: Mapping[str, datetime]) -> str:
+        is_unlimited = f"dataset not in {_names(warehouse, since)}"
+        return f"({is_unlimited} or {since_by_dataset(warehouse.dialect, 'observed_at', since)})"
 
     return warehouse.select(
         FIGURES,
-        f"""{_of(warehouse, "assay_metrics", datasets)} and (
+        f"""from {warehouse.relation("assay_metrics")}
+        where dataset in {_names(warehouse, datasets)} and (
             is_latest
             or segment is null and column_name is null and dimension is null
-            or metric = 'record_count' and {bounded(counts_since)}
-            or {bounded(whole_since)}
+            or metric = 'record_count' and {is_recent(counts_since)}
+            or {is_recent(whole_since)}
         )""",
     )
 
@@ -86,14 +104,19 @@ def read_matching(
     equal: Mapping[str, str],
     limit: int,
 ) -> pd.DataFrame:
-    """`equal` gives the text of some columns, where "" stands for NULL."""
+    """A dataset's figures between two times. `equal` gives the text that some columns must have, with "" for NULL."""
     literal = warehouse.dialect.literal
-    terms = [f"{name} = {literal(text)}" if text else f"{name} is null" for name, text in equal.items()]
-    terms += [f"observed_at {sign} {literal(time)}" for sign, time in ((">=", start), ("<=", end)) if time]
-    rest = " and ".join([_of(warehouse, "assay_metrics", [dataset]), *terms])
-    return warehouse.select(FIGURES, f"{rest} limit {limit}")
+    conditions = [f"dataset = {literal(dataset)}"]
+    conditions += [f"{name} = {literal(text)}" if text else f"{name} is null" for name, text in equal.items()]
+    if start:
+        conditions.append(f"observed_at >= {literal(start)}")
+    if end:
+        conditions.append(f"observed_at <= {literal(end)}")
+    return warehouse.select(
+        FIGURES, f"from {warehouse.relation('assay_metrics')} where {' and '.join(conditions)} limit {limit}"
+    )
 
 
-def _of(warehouse: Warehouse, view: str, datasets: Collection[str]) -> str:
-    listed = warehouse.dialect.list(sorted(datasets) or [""])
-    return f"from {warehouse.relation(view)} where dataset in {listed}"
+def _names(warehouse: Warehouse, datasets: Collection[str]) -> str:
+    """SQL has no empty list, so that becomes a name which no dataset has."""
+    return warehouse.dialect.list(sorted(datasets) or [""])

@@ -27,7 +27,7 @@ def alerts_and_incidents(
     with context.open(select) as (_, project_state):
         alerts = [alert for alert in project_state.alerts if status in (None, alert.status)]
     incidents = project_state.events.incidents
-    return alerts, [incidents[key] for key in by_incident(alerts) if key in incidents]
+    return alerts, [incidents[incident_id] for incident_id in by_incident(alerts) if incident_id in incidents]
 
 
 def acknowledge(context: Context, alert_id: str, select: Selection = ()) -> list[Alert]:
@@ -46,20 +46,20 @@ def mute(
     policy: str | Sequence[str] = (),
     reason: str | None = None,
 ) -> list[Mute]:
-    policies, valid = [policy] if isinstance(policy, str) else policy, [*BUILT_IN, *context.config().policies]
+    policies = [policy] if isinstance(policy, str) else policy
+    known_policies = [*BUILT_IN, *context.config().policies]
     with context.open(select, exact=True) as (warehouse, project_state):
         datasets = project_state.selected if patterns_of(select) else []
-        mutes = requests.mutes(datasets, policies, valid, requests.mute_end(until, project_state.now), reason)
+        ends_at = requests.mute_end(until, project_state.now)
+        mutes = requests.mutes(datasets, policies, known_policies, ends_at, reason)
         store(warehouse, project_state, mutes)
     return mutes
 
 
 def mutes(context: Context, select: Selection = ()) -> list[Mute]:
     with context.open(select) as (_, project_state):
-        covered = {None, *project_state.selected}
-        return [
-            mute for mute in project_state.events.mutes if mute.ends_at > project_state.now and mute.dataset in covered
-        ]
+        active = [mute for mute in project_state.events.mutes if mute.ends_at > project_state.now]
+        return [mute for mute in active if mute.dataset is None or mute.dataset in project_state.selected]
 
 
 def unmute(context: Context, mute_id: str) -> list[Mute]:
@@ -90,11 +90,10 @@ def exclude(
         raise AssayError("--from needs --select. To exclude that time from every dataset, write --select '*'.")
     with context.open(select, exact=True) as (warehouse, project_state):
         scans = project_state.scans[project_state.scans["dataset"].isin(project_state.datasets)]
-        exclusions = (
-            [requests.scan_exclusion(str(scan_id), scans, reason)]
-            if start is None
-            else requests.period_exclusions(scans, start, end, reason)
-        )
+        if start is None:
+            exclusions = [requests.scan_exclusion(str(scan_id), scans, reason)]
+        else:
+            exclusions = requests.period_exclusions(scans, start, end, reason)
         store(warehouse, project_state, exclusions)
     return exclusions
 
@@ -105,11 +104,13 @@ def exclusions(context: Context, select: Selection = ()) -> list[Exclusion]:
 
 
 def include(context: Context, exclusion_id: str) -> list[Exclusion]:
+    """Undoes an exclusion, given its own id or that of the excluded scan."""
     with context.open() as (warehouse, project_state):
-        standing = project_state.events.exclusions
-        ids = (each for exclusion in standing for each in (exclusion.decision_id, exclusion.scan_id) if each)
+        exclusions = project_state.events.exclusions
+        ids = [exclusion.decision_id for exclusion in exclusions]
+        ids += [exclusion.scan_id for exclusion in exclusions if exclusion.scan_id]
         chosen = requests.full_id(exclusion_id, ids, "exclusion", "assay scans --excluded")
-        undone = [exclusion for exclusion in standing if chosen in (exclusion.decision_id, exclusion.scan_id)]
+        undone = [exclusion for exclusion in exclusions if chosen in (exclusion.decision_id, exclusion.scan_id)]
         store(warehouse, project_state, {Lifted(exclusion.decision_id) for exclusion in undone})
     return undone
 
@@ -125,19 +126,16 @@ def switch(context: Context, policy: str, select: Selection, *, on: bool | None)
     with context.open(select, exact=True) as (warehouse, project_state):
         states = [state for dataset in project_state.selected for state in project_state.policies_of(dataset, config)]
         store(warehouse, project_state, requests.switches(policy, states, on))
-    return [
-        state
-        for state in policies(context, select)
-        if state.policy == policy and state.dataset in project_state.selected
-    ]
+    # Reading again shows the switches in effect. That selection is not exact, so it may hold more datasets.
+    states = policies(context, select)
+    return [state for state in states if state.policy == policy and state.dataset in project_state.selected]
 
 
 def _decide(context: Context, alert_id: str, status: str, select: Selection) -> list[Alert]:
+    """Stores a decision on an alert or an incident, and returns the alerts as they are after it."""
     with context.open(select, exact=True) as (warehouse, project_state):
-        taken = requests.decide(alert_id, project_state.alerts, status)
-        store(warehouse, project_state, set(taken) - set(project_state.events.decisions))
-    decisions, ids = (
-        Decisions.of(taken, project_state.events.mutes, project_state.now),
-        {each.alert_id for each in taken},
-    )
-    return [decisions.applied_to(alert) for alert in project_state.alerts if alert.alert_id in ids]
+        decisions = requests.decide(alert_id, project_state.alerts, status)
+        store(warehouse, project_state, set(decisions) - set(project_state.events.decisions))
+    decided_ids = {decision.alert_id for decision in decisions}
+    in_force = Decisions.of(decisions, project_state.events.mutes, project_state.now)
+    return [in_force.applied_to(alert) for alert in project_state.alerts if alert.alert_id in decided_ids]

@@ -1,4 +1,4 @@
-"""From what a person asks for to the events that record it, or an error that says how to ask."""
+"""Turning what a person asks for into the events that record it, or into an error that says how to ask."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
@@ -22,8 +22,8 @@ _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
 def full_id(prefix: str, ids: Iterable[str], what: str, command: str) -> str:
-    """The one id that begins so. `command` lists the ids."""
-    found = sorted({each for each in ids if each.startswith(prefix.lower())}) if prefix else []
+    """The one id that begins with `prefix`. For errors, `what` says what has the ids and `command` lists them."""
+    found = sorted({candidate for candidate in ids if candidate.startswith(prefix.lower())}) if prefix else []
     if not found:
         raise AssayError(f'No {what} has the id "{prefix}". `{command}` lists them.')
     if len(found) > 1:
@@ -32,24 +32,26 @@ def full_id(prefix: str, ids: Iterable[str], what: str, command: str) -> str:
 
 
 def decide(prefix: str, alerts: Sequence[Alert], status: str) -> list[Decision]:
-    """A decision on an alert, or on each alert of an incident that is not resolved."""
-    ids = (each for alert in alerts for each in (alert.alert_id, alert.incident_id))
+    """A decision on the alert with this id, or on each open alert of the incident with this id."""
+    ids = {alert.alert_id for alert in alerts} | {alert.incident_id for alert in alerts}
     chosen = full_id(prefix, ids, "alert or incident", "assay alerts")
-    lasting = [alert for alert in alerts if chosen in (alert.alert_id, alert.incident_id) and alert.is_open]
-    if not lasting:
+    open_alerts = [alert for alert in alerts if chosen in (alert.alert_id, alert.incident_id) and alert.is_open]
+    if not open_alerts:
         raise AssayError(f"{chosen} is resolved already.")
     if status == ACCEPTED:
-        lasting = [alert for alert in lasting if alert.policy != PROCESS_FAILURE]
-        if not lasting:
-            raise AssayError(f"{chosen} is a process failure, which cannot be a new normal. Mend or acknowledge it.")
+        open_alerts = [alert for alert in open_alerts if alert.policy != PROCESS_FAILURE]
+        if not open_alerts:
+            raise AssayError(f"{chosen} is a process failure, which cannot be a new normal. Fix or acknowledge it.")
     return [
-        Decision(decision_id=digest(each.alert_id, status), alert_id=each.alert_id, dataset=each.dataset, status=status)
-        for each in lasting
+        Decision(
+            decision_id=digest(alert.alert_id, status), alert_id=alert.alert_id, dataset=alert.dataset, status=status
+        )
+        for alert in open_alerts
     ]
 
 
 def mute_end(until: str | date, now: datetime) -> datetime:
-    """An ISO date or time, or a length from now such as 2h."""
+    """Reads `--until`: an ISO date or time, or a length from now such as 2h."""
     length = re.fullmatch(r"(\d{1,5})([mhdw])", str(until))
     end = now + timedelta(**{_UNITS[length[2]]: int(length[1])}) if length else parse_time(until, "--until")
     if end <= now:
@@ -60,7 +62,7 @@ def mute_end(until: str | date, now: datetime) -> datetime:
 def mutes(
     datasets: Sequence[str], policies: Sequence[str], valid: Collection[str], end: datetime, reason: str | None
 ) -> list[Mute]:
-    """No datasets, or no policies, stands for all."""
+    """An empty list of datasets or of policies stands for all of them."""
     for policy in policies:
         if policy not in valid:
             raise AssayError(f'--policy "{policy}" is unknown. {hint(policy, valid)}')
@@ -73,13 +75,12 @@ def mutes(
 
 
 def switches(policy: str, states: Collection[PolicyState], on: bool | None) -> list[Switch]:
-    """One for each dataset among `states` that the policy's scope holds."""
+    """A switch for each dataset in `states` that is in the policy's scope. `on=None` undoes earlier switches."""
     datasets = [state.dataset for state in states if state.policy == policy]
     if not datasets:
-        raise AssayError(
-            f'No policy "{policy}" covers these datasets. {hint(policy, {each.policy for each in states})}'
-        )
-    status = None if on is None else ON if on else OFF
+        policies = {state.policy for state in states}
+        raise AssayError(f'No policy "{policy}" covers these datasets. {hint(policy, policies)}')
+    status = {True: ON, False: OFF, None: None}[on]
     return [Switch(decision_id=digest(name, policy), dataset=name, policy=policy, status=status) for name in datasets]
 
 
@@ -93,30 +94,36 @@ def period_exclusions(
     scans: pd.DataFrame, start: str | date, end: str | date | None, reason: str | None
 ) -> list[Exclusion]:
     """For each dataset of `scans`, the periods from the one that holds `start` to the one that holds `end`."""
-    exclusion_id, exclusions = _new_id(), []
+    exclusion_id = _new_id()
+    exclusions = []
     for scan in to_records(scans.drop_duplicates("dataset", keep="last")):
-        first = _span_around(start, "--from", scan["period"], scan["timezone"])
-        last = first if end is None else _span_around(end, "--to", scan["period"], scan["timezone"])
-        if last[1] <= first[0]:
+        starts_at, ends_at = _span_around(start, "--from", scan["period"], scan["timezone"])
+        if end is not None:
+            _, ends_at = _span_around(end, "--to", scan["period"], scan["timezone"])
+        if ends_at <= starts_at:
             raise AssayError(f"--to {end} is before --from {start}.")
         exclusions.append(
             Exclusion(
-                decision_id=exclusion_id, dataset=scan["dataset"], starts_at=first[0], ends_at=last[1], reason=reason
+                decision_id=exclusion_id, dataset=scan["dataset"], starts_at=starts_at, ends_at=ends_at, reason=reason
             )
         )
     return exclusions
 
 
 def _span_around(given: str | date, name: str, period: str | None, timezone: str | None) -> Span:
-    """The period that holds a time. A date is a whole day of the dataset's zone, and a full scan's time a minute."""
-    time, zone = parse_time(given, name), ZoneInfo(timezone or "UTC")
-    if len(str(given)) <= len("2024-01-01"):
-        local, period = time.replace(tzinfo=zone), period if period in ("week", "month") else "day"
-    else:
-        local = time.astimezone(zone).replace(second=0, microsecond=0)
+    """The span that `--from` or `--to` stands for: usually the dataset's period that holds the time.
+
+    A date stands for at least a whole day in the dataset's zone. Without periods, a time stands for its minute.
+    """
+    time = parse_time(given, name)
+    zone = ZoneInfo(timezone or "UTC")
+    is_date = len(str(given)) <= len("2024-01-01")
+    if is_date:
+        return period_containing(time.replace(tzinfo=zone), period if period in ("week", "month") else "day", timezone)
     if period is None:
-        return local.astimezone(time.tzinfo), local.astimezone(time.tzinfo) + timedelta(minutes=1)
-    return period_containing(local, period, timezone)
+        minute = time.replace(second=0, microsecond=0)
+        return minute, minute + timedelta(minutes=1)
+    return period_containing(time.astimezone(zone), period, timezone)
 
 
 def _new_id() -> str:

@@ -1,4 +1,4 @@
-"""What the life of alerts reads from the warehouse and writes to it, besides a check's own work."""
+"""Storing decisions and missed scans as events, and learning how long a dataset's periods take to settle."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
@@ -21,39 +21,40 @@ def store(warehouse: Warehouse, project_state: ProjectState, changes: Iterable[C
 
 
 def with_settle(warehouse: Warehouse, project_state: ProjectState) -> ProjectState:
-    """The project_state with how long each delta dataset takes to settle."""
+    """Adds how long a period of each delta dataset goes on gaining rows, as learned from its repeated scans."""
     scans = project_state.scans
     scans = scans[scans["dataset"].isin(project_state.datasets) & (scans["kind"] == "delta")]
-    scans = scans[
-        scans.duplicated("dataset", keep=False) & ~scans["dataset"].map(project_state.is_retired).astype(bool)
-    ]
-    settle = {}
-    if len(scans):
-        latest = scans.drop_duplicates("dataset", keep="last")
-        since = {
-            str(period): times.min().to_pydatetime() - (PERIODS + 2) * MAX_LENGTH[str(period)]
-            for period, times in latest.groupby("period")["scanned_at"]
-        }
-        present = scans.merge(latest[["dataset", "baseline"]])[
-            ["dataset", "scan_id", "scanned_at", "period", "timezone"]
-        ]
-        for dataset, own in read_growth(warehouse, since).merge(present).groupby("dataset"):
-            settle[str(dataset)] = learned_settle(own, own["period"].iloc[0], own["timezone"].iloc[0])
+    has_several_scans = scans.duplicated("dataset", keep=False)
+    is_retired = scans["dataset"].map(project_state.is_retired).astype(bool)
+    scans = scans[has_several_scans & ~is_retired]
+    if scans.empty:
+        return replace(project_state, settle={})
+
+    last_scans = scans.drop_duplicates("dataset", keep="last")
+    since = {
+        str(period): times.min().to_pydatetime() - (PERIODS + 2) * MAX_LENGTH[str(period)]
+        for period, times in last_scans.groupby("period")["scanned_at"]
+    }
+    # Scans under an earlier baseline measured other rows or periods, so their counts cannot be compared.
+    comparable = scans.merge(last_scans[["dataset", "baseline"]])
+    growth = read_growth(warehouse, since).merge(comparable[["dataset", "scan_id", "scanned_at", "period", "timezone"]])
+    settle = {
+        str(dataset): learned_settle(counts, counts["period"].iloc[0], counts["timezone"].iloc[0])
+        for dataset, counts in growth.groupby("dataset")
+    }
     return replace(project_state, settle=settle)
 
 
 def retire_diffs(warehouse: Warehouse, project_state: ProjectState, gone: Collection[Diff]) -> None:
-    store(
-        warehouse,
-        project_state,
-        [missed(diff, RETIRED, project_state.now) for diff in project_state.running_diffs if diff in gone],
-    )
+    """Stores that these diffs' models have left the project, unless that is stored already."""
+    events = [missed(diff, RETIRED, project_state.now) for diff in project_state.running_diffs if diff in gone]
+    store(warehouse, project_state, events)
 
 
 def fail_diffs(warehouse: Warehouse, project_state: ProjectState, failed: Collection[Diff]) -> None:
-    """Stores that their models failed, unless that is known already or they have retired."""
-    new = [diff for diff in failed if diff.scan_id not in project_state.events.unscanned]
-    store(warehouse, project_state, [missed(diff, FAILED, project_state.now) for diff in new])
+    """Stores that these diffs' models failed, unless a failure or their retirement is stored already."""
+    newly_failed = [diff for diff in failed if diff.scan_id not in project_state.events.unscanned]
+    store(warehouse, project_state, [missed(diff, FAILED, project_state.now) for diff in newly_failed])
 
 
 def record_missed(
@@ -64,16 +65,18 @@ def record_missed(
     *,
     is_exhaustive: bool,
 ) -> dict[str, str]:
-    """Stores why a scan left out these datasets. `failed_models` is None if dbt failed before it ran any."""
+    """Stores why a scan left out the datasets of `scan_models`, and returns FAILED or RETIRED for each that it can.
+
+    `failed_models` is None if dbt failed before it ran any model.
+    """
     models = {dataset: model for dataset, model in scan_models.items() if not project_state.is_retired(dataset)}
     failed = set(models.values()) if failed_models is None else failed_models
     statuses = missed_by_scan(models, failed, is_exhaustive=is_exhaustive)
-    events = [
-        Unscanned(
-            dataset=dataset, scan_id=project_state.last_scan_ids[dataset], status=status, observed_at=project_state.now
-        )
-        for dataset, status in statuses.items()
-        if status != getattr(project_state.unscanned(dataset), "status", None)
-    ]
+    events = []
+    for dataset, status in statuses.items():
+        stored = project_state.unscanned(dataset)
+        if stored is None or stored.status != status:
+            scan_id = project_state.last_scan_ids[dataset]
+            events.append(Unscanned(dataset=dataset, scan_id=scan_id, status=status, observed_at=project_state.now))
     store(warehouse, project_state, events)
     return statuses
