@@ -2,13 +2,16 @@
 
 import json
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
+from itertools import product
 from typing import Any
 
 import dbt_assay
 import pytest
 from click.testing import CliRunner
 from dbt_assay.cli import main
+from dbt_assay.model.alerts import Alert
+from dbt_assay.model.decisions import Decision, Lifted, Mute
 from dbt_assay.services.decisions.storage import store
 
 from integration_tests.harness.project import Project
@@ -144,3 +147,59 @@ def test_accuracy_is_the_last_checks_and_100_without_a_custom_metric(project: Pr
     assert sorted(row["accuracy"] for row in project.rows("assay_columns", dataset="raw.odd")) == [50, 100]
     health = {row["dataset"]: row["accuracy"] for row in project.rows("assay_health")}
     assert (health["raw.odd"], health["report"]) == (75, 100)
+
+
+@pytest.mark.usefixtures("story")
+def test_the_view_and_the_runner_apply_every_decision_and_mute_alike(project: Project) -> None:
+    """No check runs in between, so the view has only the decisions themselves to go by."""
+    expected_states = {
+        ("open", ()): ("open", None),
+        ("open", ("acknowledged",)): ("acknowledged", None),
+        ("open", ("accepted",)): ("resolved", "accepted"),
+        ("open", ("accepted", "acknowledged")): ("resolved", "accepted"),
+        ("resolved", ()): ("resolved", "recovered"),
+        ("resolved", ("acknowledged",)): ("resolved", "recovered"),
+        ("resolved", ("accepted",)): ("resolved", "accepted"),
+        ("resolved", ("accepted", "acknowledged")): ("resolved", "accepted"),
+    }
+    mute_days = {("a", "p"): 31, ("b", None): 32, (None, "q"): 33, ("b", "q"): 30}
+    expected_mute_days = {("a", "p"): 31, ("a", "q"): 33, ("b", "p"): 32, ("b", "q"): 33, ("c", "p"): None}
+
+    def utc_day(number: int) -> datetime:
+        return day(number).replace(tzinfo=UTC)
+
+    events: list[Any] = [Mute(decision_id="lifted", dataset=None, policy=None, ends_at=utc_day(40)), Lifted("lifted")]
+    for (dataset, policy), end in mute_days.items():
+        events.append(Mute(decision_id=f"mute {end}", dataset=dataset, policy=policy, ends_at=utc_day(end)))
+    expected = {}
+    for (status, decided), (dataset, policy) in product(expected_states, expected_mute_days):
+        alert_id = f"case {len(expected)}"
+        times = {"observed_at": utc_day(20), "last_observed_at": utc_day(20)}
+        alert = Alert(
+            alert_id=alert_id, dataset=dataset, policy=policy, metric="m", priority="low", message="", **times
+        )
+        events.append(alert.resolved("recovered") if status == "resolved" else alert)
+        for decision in decided:
+            events.append(
+                Decision(decision_id=f"{alert_id} {decision}", alert_id=alert_id, dataset=dataset, status=decision)
+            )
+        end = expected_mute_days[dataset, policy]
+        expected[alert_id] = (*expected_states[status, decided], end and day(end))
+
+    runner = dbt_assay.Project(project.directory, as_of=day(23))
+    with runner.context.open() as (warehouse, project_state):
+        store(warehouse, project_state, events)
+    with runner.context.open() as (_, project_state):
+        in_runner = {
+            alert.alert_id: (
+                alert.status,
+                alert.resolution,
+                alert.muted_until and alert.muted_until.replace(tzinfo=None),
+            )
+            for alert in project_state.all_alerts
+        }
+    in_view = {
+        row["alert_id"]: (row["status"], row["resolution"], row["muted_until"]) for row in project.rows("assay_alerts")
+    }
+    for found in (in_runner, in_view):
+        assert {alert_id: found[alert_id] for alert_id in expected} == expected

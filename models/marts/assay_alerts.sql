@@ -1,5 +1,9 @@
-{# python/dbt_assay/model/decisions.py gives decisions and mutes the same effect. #}
+{#
+  Each alert as its last check stored it, with the decisions and mutes that people have stored since.
+  `Decisions` in python/dbt_assay/model/decisions.py applies them in the same way, and a test compares the two.
+#}
 with
+    {# An event names its dataset's last scan, which leads to the dataset's present name after a rename. #}
     events as (
         select stored_events.*, coalesce(scans.dataset, stored_events.dataset) as present_name
         from {{ ref('assay_events').render() }} as stored_events
@@ -15,8 +19,9 @@ with
         where event = 'alert'
     ),
 
+    {# A decision either accepts or acknowledges an alert. If there are both, accepting wins. #}
     decisions as (
-        select alert_id, max(case when status = 'accepted' then 1 else 0 end) as accepted
+        select alert_id, max(case when status = 'accepted' then 1 else 0 end) = 1 as is_accepted
         from {{ ref('assay_events').render() }}
         where event = 'decision'
         group by alert_id
@@ -32,6 +37,7 @@ with
         where events.event = 'mute' and lifts.decision_id is null
     ),
 
+    {# A mute without a dataset, or without a policy, covers all of them. #}
     muted as (
         select scopes.present_name, scopes.policy, max(mutes.ends_at) as muted_until
         from (select distinct present_name, policy from alerts) as scopes
@@ -62,13 +68,13 @@ select
     alerts.latest_value,
     alerts.priority,
     case
-        when decisions.accepted = 1 or alerts.status = 'resolved'
+        when decisions.is_accepted or alerts.status = 'resolved'
         then 'resolved'
-        when decisions.accepted = 0
+        when decisions.alert_id is not null
         then 'acknowledged'
         else 'open'
     end as status,
-    case when decisions.accepted = 1 then 'accepted' else alerts.resolution end as resolution,
+    case when decisions.is_accepted then 'accepted' else alerts.resolution end as resolution,
     muted.muted_until,
     alerts.message,
     alerts.raised_at

@@ -4,18 +4,26 @@ with
             dataset,
             max(case when metric = 'record_count' then observed_at end) as observed_at,
             count(case when metric = 'completeness' then column_name end) as column_count,
-            {{ assay._pivot(
-                ['record_count', 'total_record_count', 'completeness', 'correctness', 'valid_records', 'uniqueness', 'record_freshness', 'table_freshness', 'size_bytes', 'undated_count'],
-                'column_name is null'
-            ) }}
-            {%- for metric in ['empty_count', 'distinct_count', 'unique_count', 'duplicate_count'] %}
-                , avg(case when metric = '{{ metric }}' then value end) as mean_{{ metric }}
-            {%- endfor %}
+            max(case when metric = 'record_count' and column_name is null then value end) as record_count,
+            max(case when metric = 'total_record_count' and column_name is null then value end) as total_record_count,
+            max(case when metric = 'completeness' and column_name is null then value end) as completeness,
+            max(case when metric = 'correctness' and column_name is null then value end) as correctness,
+            max(case when metric = 'valid_records' and column_name is null then value end) as valid_records,
+            max(case when metric = 'uniqueness' and column_name is null then value end) as uniqueness,
+            max(case when metric = 'record_freshness' and column_name is null then value end) as record_freshness,
+            max(case when metric = 'table_freshness' and column_name is null then value end) as table_freshness,
+            max(case when metric = 'size_bytes' and column_name is null then value end) as size_bytes,
+            max(case when metric = 'undated_count' and column_name is null then value end) as undated_count,
+            avg(case when metric = 'empty_count' then value end) as mean_empty_count,
+            avg(case when metric = 'distinct_count' then value end) as mean_distinct_count,
+            avg(case when metric = 'unique_count' then value end) as mean_unique_count,
+            avg(case when metric = 'duplicate_count' then value end) as mean_duplicate_count
         from {{ ref('assay_metrics').render() }}
         where is_latest and segment is null
         group by dataset
     ),
 
+    {# A dataset's accuracy is the mean over its columns. A column that no check has scored counts as 100. #}
     shortfalls as (
         select dataset, sum(100 - accuracy) as shortfall, count(*) as column_count
         from ({{ assay._column_accuracy() }}) as accuracies

@@ -5,6 +5,15 @@ with
         where event = 'incident'
     ),
 
+    alerts as (
+        select
+            *,
+            case status when 'open' then 1 when 'acknowledged' then 2 else 3 end as status_rank,
+            case priority when 'high' then 1 when 'medium' then 2 else 3 end as priority_rank
+        from {{ ref('assay_alerts').render() }}
+    ),
+
+    {# An incident has the status and the priority of its most urgent alert, by status first and then by priority. #}
     members as (
         select
             incident_id,
@@ -14,12 +23,13 @@ with
             count(*) as alert_count,
             count(case when status = 'open' then 1 end) as open_alert_count,
             count(distinct dataset) as dataset_count,
-            min(case status when 'open' then 1 when 'acknowledged' then 2 else 3 end) as status_rank,
-            min(
-                case status when 'open' then 10 when 'acknowledged' then 20 else 30 end
-                + case priority when 'high' then 1 when 'medium' then 2 else 3 end
-            ) as urgency
-        from {{ ref('assay_alerts').render() }}
+            min(status_rank) as status_rank,
+            coalesce(
+                min(case when status = 'open' then priority_rank end),
+                min(case when status = 'acknowledged' then priority_rank end),
+                min(priority_rank)
+            ) as priority_rank
+        from alerts
         group by incident_id
     )
 
@@ -28,7 +38,7 @@ select
     coalesce(scans.dataset, incidents.dataset) as dataset,
     scans.project,
     incidents.segment,
-    case members.urgency - 10 * members.status_rank when 1 then 'high' when 2 then 'medium' else 'low' end as priority,
+    case members.priority_rank when 1 then 'high' when 2 then 'medium' else 'low' end as priority,
     case members.status_rank when 1 then 'open' when 2 then 'acknowledged' else 'resolved' end as status,
     members.observed_at,
     members.last_observed_at,

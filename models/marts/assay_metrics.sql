@@ -1,3 +1,4 @@
+{# The figures of the current observations, and then the counts of the diffs, which belong to no observation. #}
 select
     observations.dataset,
     observations.project,
@@ -14,12 +15,7 @@ select
     history.dimension,
     history.value,
     history.row_count
-from {{ ref('assay_observations').render() }} as observations
-inner join
-    {{ ref('assay_history').render() }} as history
-    on history.scan_id = observations.scan_id
-    and history.observed_at = observations.observed_at
-    and coalesce(history.period, '') = coalesce(observations.period, '')
+from {{ assay._observations_with_records() }}
 where history.record = 'metric'
 union all
 select
@@ -42,8 +38,8 @@ from
     (
         select
             *,
-            rank() over (partition by dataset, dimension, observed_at order by recorded_at desc, scan_id) as age,
+            rank() over (partition by dataset, dimension, observed_at order by recorded_at desc, scan_id) as recency,
             max(observed_at) over (partition by dataset, dimension) as newest_at
         from ({{ assay._named_history(['diff']) }}) as counts
     ) as diffs
-where age = 1
+where recency = 1
