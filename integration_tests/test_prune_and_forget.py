@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Callable, Iterator
+from datetime import UTC
 from typing import Any
 
 import pytest
@@ -12,6 +13,7 @@ from dbt_assay.model.deliveries import Receipts
 from dbt_assay.services.decisions.storage import store, with_settle
 from dbt_assay.store.connection import Warehouse
 from dbt_assay.store.history import read_extent
+from dbt_assay.store.retention.renames import Renames
 
 from integration_tests.harness.project import Project
 from integration_tests.harness.stored import VIEWS, assay, day, everything, mentions, ordered, runner
@@ -329,6 +331,17 @@ def test_a_forgotten_dataset_is_gone_under_both_names_and_starts_afresh(project:
     assert [job.schedules for job in today.jobs()][-1] == ("yearly",)
     assert today.run().check.raised == []
     assert len(project.rows("assay_observations", dataset="raw.orders", period="day")) == 63
+
+
+def test_deleting_and_the_views_agree_on_the_name_of_each_scan(project: Project) -> None:
+    with runner(project, NOW).context.target.connect() as warehouse:
+        renames = Renames.read(warehouse)
+    stored = project.rows("assay_history", record="scan", metric="kind")
+    assert "raw.sales" in {row["dataset"] for row in stored}
+    present = {
+        row["scan_id"]: renames.present_name(row["dataset"], row["recorded_at"].replace(tzinfo=UTC)) for row in stored
+    }
+    assert present == {row["scan_id"]: row["dataset"] for row in project.rows("assay_scans")}
 
 
 def test_a_shared_incident_keeps_its_ticket(project: Project, receivers: tuple[HttpServer, HttpServer]) -> None:

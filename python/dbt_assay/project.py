@@ -10,6 +10,7 @@ from dbt_assay.jobs.job import Job
 from dbt_assay.model.alerts import Alert, Incident
 from dbt_assay.model.decisions import Exclusion, Mute
 from dbt_assay.model.investigations import Investigation
+from dbt_assay.model.removals import Removal
 from dbt_assay.model.results import (
     CheckResult,
     Estimate,
@@ -42,7 +43,6 @@ from dbt_assay.services.report import commands as report_service
 from dbt_assay.services.scan import commands as scan_service
 from dbt_assay.services.suggest import commands as suggest_service
 from dbt_assay.services.suggest.result import Suggestion
-from dbt_assay.store.retention.edits import Removal
 from dbt_assay.store.users import Users
 
 

@@ -13,8 +13,8 @@ from dbt_assay.cli.terminal import print_result, print_table, print_text
 from dbt_assay.model.errors import AssayError
 
 if TYPE_CHECKING:
+    from dbt_assay.model.removals import Removal
     from dbt_assay.project import Project
-    from dbt_assay.store.retention.edits import Removal
 
 
 def _confirmation_options(command: Command) -> Command:

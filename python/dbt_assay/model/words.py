@@ -1,4 +1,4 @@
-"""Finding a name or a value in free text."""
+"""Matching names: a column's name in any spelling, and a name or a value within free text."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -9,23 +9,31 @@ from typing import Any
 FORGOTTEN = "(forgotten)"
 
 
+def column_key(name: str | None) -> str:
+    """Returns a column's name in lower case and without quotes, since settings may spell it either way."""
+    return (name or "").strip('"`').lower()
+
+
 @dataclass(frozen=True)
 class Words:
+    """Names or values to look for as whole words, in any letter case."""
+
     words: Collection[str]
+
+    def occur_in(self, content: Any) -> bool:
+        """Whether any of the words is in a text, or in a text anywhere within parsed JSON."""
+        return any(map(self._pattern.search, _texts(content)))
+
+    def redact(self, text: str) -> str:
+        """Replaces each word with "(forgotten)". That mark itself is left alone, so a second call changes nothing."""
+        return FORGOTTEN.join(self._pattern.sub(FORGOTTEN, part) for part in text.split(FORGOTTEN))
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        """In SQL a quote is doubled."""
-        spellings = {spelling for word in self.words for spelling in (word, word.replace("'", "''"))}
-        choices = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True))) or "(?!)"
-        return re.compile(rf"(?<!\w)(?:{choices})(?!\w)", re.IGNORECASE)
-
-    def are_in(self, content: Any) -> bool:
-        """In a text, or in any text within JSON."""
-        return any(map(self._pattern.search, _texts(content)))
-
-    def struck(self, text: str) -> str:
-        return FORGOTTEN.join(self._pattern.sub(FORGOTTEN, part) for part in text.split(FORGOTTEN))
+        as_in_sql = {word.replace("'", "''") for word in self.words}
+        longest_first = sorted({*self.words, *as_in_sql}, key=len, reverse=True)
+        alternatives = "|".join(map(re.escape, longest_first)) or "(?!)"  # Without words, nothing matches.
+        return re.compile(rf"(?<!\w)(?:{alternatives})(?!\w)", re.IGNORECASE)
 
 
 def _texts(content: Any) -> Iterator[str]:

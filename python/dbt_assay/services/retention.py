@@ -1,7 +1,6 @@
-"""The functions that delete from history. They do not ask: the command line does."""
+"""Runs `assay prune` and `assay forget`. Asking the user first is left to the command line."""
 
 import time
-from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -9,14 +8,15 @@ from dbt_assay.dbt.manifest import is_scan_model
 from dbt_assay.jobs.job import SCAN_LOCK, WAITING
 from dbt_assay.jobs.local import LocalJobs
 from dbt_assay.model.errors import AssayError
+from dbt_assay.model.removals import Affected, Removal
 from dbt_assay.model.selection import Selection, patterns_of
 from dbt_assay.services.context import Context
 from dbt_assay.store.connection import Warehouse
 from dbt_assay.store.dialect import Location
 from dbt_assay.store.jobs import read_jobs
-from dbt_assay.store.retention.edits import Edit, Removal, counted, statement, summary
-from dbt_assay.store.retention.forgetting import plan_forget, sign_of_rewriting
-from dbt_assay.store.retention.pruning import plan_prune
+from dbt_assay.store.retention.forget import plan_forget, rewrite_marker
+from dbt_assay.store.retention.prune import plan_prune
+from dbt_assay.store.retention.statements import Statement, count_rows, summarize
 
 POLL_SECONDS = 10.0
 
@@ -25,11 +25,8 @@ def prune(context: Context, select: Selection = (), *, dry_run: bool = False) ->
     config = context.config()
     with context.target.locked(SCAN_LOCK, WAITING), context.open(select, exact=True) as (warehouse, project_state):
         context.progress("Finding what to prune")
-        edits, notes = plan_prune(warehouse, project_state, config, is_all=not patterns_of(select))
-        found = counted(warehouse, edits)
-        if not dry_run:
-            _carry_out(context, warehouse, [edit for edit, _ in found])
-        return Removal(not dry_run, summary(warehouse, found), notes)
+        plan, notes = plan_prune(warehouse, project_state, config, is_whole_project=not patterns_of(select))
+        return Removal(not dry_run, _carry_out(context, warehouse, plan, dry_run=dry_run), notes)
 
 
 def forget(
@@ -45,7 +42,7 @@ def forget(
     for option, given in (("--column", column), ("--value", value)):
         if given is not None and not given.strip():
             raise AssayError(f"{option} is empty. To forget a whole dataset, leave it out.")
-    # A scan that is under way has read the state of the history that is to go, and would store it again.
+    # No scan or check may run meanwhile. It would have read what is about to go, and would store it again.
     with context.target.run_lock(), context.target.locked(SCAN_LOCK, WAITING), context.target.check_lock():
         scan_tables = _scan_tables(context)
         if not dry_run:
@@ -53,12 +50,9 @@ def forget(
         with context.open(select, exact=True) as (warehouse, project_state):
             context.progress("Finding what to forget")
             warehouse = replace(warehouse, locations=warehouse.locations | scan_tables)
-            edits, notes = plan_forget(warehouse, project_state, column, value)
-            found = counted(warehouse, edits)
-            if not dry_run:
-                edits = [edit for edit, _ in found]
-                _carry_out(context, warehouse, edits, sign_of_rewriting(warehouse, edits))
-            return Removal(not dry_run, summary(warehouse, found), notes if found else [])
+            plan, notes = plan_forget(warehouse, project_state, column, value)
+            changes = _carry_out(context, warehouse, plan, dry_run=dry_run)
+            return Removal(not dry_run, changes, notes if changes else [])
 
 
 def _scan_tables(context: Context) -> dict[str, Location]:
@@ -70,14 +64,19 @@ def _scan_tables(context: Context) -> dict[str, Location]:
     }
 
 
-def _carry_out(context: Context, warehouse: Warehouse, edits: list[Edit], also: Iterable[str] = ()) -> None:
-    if edits:
+def _carry_out(context: Context, warehouse: Warehouse, plan: list[Statement], *, dry_run: bool) -> list[Affected]:
+    """Counts the rows that the plan changes and, unless this is a dry run, changes them."""
+    counts = count_rows(warehouse, plan)
+    if counts and not dry_run:
         context.progress("Deleting")
-        warehouse.write([*(statement(warehouse, edit) for edit in edits), *also])
+        statements = [statement for statement, _ in counts]
+        sql = [statement.sql(warehouse) for statement in statements]
+        warehouse.write([*sql, *rewrite_marker(warehouse, statements)])
+    return summarize(warehouse, counts)
 
 
 def _await_other_machines(context: Context) -> None:
-    """Where no lock keeps their jobs out."""
+    """Waits until no other machine runs a job, on a warehouse that has no lock to keep such jobs out."""
     with context.target.connect() as warehouse:
         while not (warehouse.dialect.has_locks or warehouse.dialect.is_exclusive):
             here, now = LocalJobs(context.target.jobs_directory).jobs(), datetime.now(UTC)
