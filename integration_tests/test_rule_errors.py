@@ -34,7 +34,7 @@ FAULTS = [
     ("VALIDATE age /* EXPECT IS_TRUE", "column 14: this /* is never closed"),
     ("VALIDATE tags EXPECT LENGTH 1", "can only be tested with NOT_EMPTY"),
     ("VALIDATE born EXPECT NUMERIC_VALUE 1", "DATE cannot be read as a number"),
-    ("VALIDATE born EXPECT VALUE ('soon', @now)", '"soon" is no time'),
+    ("VALIDATE born EXPECT VALUE ('soon', @now)", '"soon" is not a time'),
     ("VALIDATE age EXPECT VALUE 'x'", 'line 1, column 21: "x" cannot be compared with "age"'),
     (EMAIL + "NOT_EMPTY\n  AND LENGTH (1, 'x')", 'line 2, column 7: "x" cannot be compared with "LENGTH"'),
     (EMAIL + "VALUE “a”", "column 29: “ is a typographic quote"),

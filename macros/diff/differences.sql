@@ -1,22 +1,30 @@
 {#
-  SQL: the differences between two datasets. A first pass keeps only two hashes of each row, to find the few keys that are not
-  once on each side with the same values; only their rows are then compared, value by value. Of rows that share a key, equal
-  ones cancel out and the rest pair up in order, so that nothing is multiplied.
+  SQL: the differences between two datasets. A first pass keeps only two hashes of each row. It finds the few suspect
+  keys: those that do not occur exactly once on each side with the same values. Only their rows are compared value by
+  value. Among rows that share a key, equal ones cancel out and the rest pair up in order, so no join multiplies them.
+  `side` is 0 for the source and 1 for the target.
 #}
 {% macro _differences(d, source, target, pairs) %}
-    {%- set values = pairs['values'] %}
-    {%- set key_names = [] %}
-    {%- for key in pairs['keys'] %} {%- do key_names.append('key_' ~ loop.index) %} {%- endfor %}
-    {%- set keys = key_names | join(', ') %}
-    {%- set names, texts, numbers = key_names | list, [], [] %}
-    {%- set cells = [[-1, assay._text(d, none), "'text'", 0, 'false'], [0, assay._text(d, none), "'text'", 0, 'false']] %}
-    {%- for pair in values %}
-        {%- do names.append('value_' ~ loop.index) %}
-        {%- set text, number = assay._counted_value(d, pair.column, names[-1]) %}
-        {%- do texts.append('when ' ~ loop.index ~ ' then ' ~ text) %}
-        {%- do numbers.append('when ' ~ loop.index ~ ' then ' ~ ('number_' ~ loop.index if pair.has_numbers else number)) %}
-        {%- do cells.append([
-            loop.index, assay._text(d, pair.name), "'" ~ assay._spelling(pair.column) ~ "'", pair.tolerance, pair.is_sensitive | lower,
+    {%- set key_pairs, value_pairs = pairs['keys'], pairs['values'] %}
+    {%- set no_text = assay._text(d, none) %}
+    {%- set key_aliases = [] %}
+    {%- for pair in key_pairs %} {%- do key_aliases.append('key_' ~ loop.index) %} {%- endfor %}
+    {%- set keys = key_aliases | join(', ') %}
+
+    {#- Each row is unpivoted into comparisons: number n for value column n, and two special ones numbered -1 and 0. #}
+    {%- set comparison_columns = ['comparison', 'column_name', 'spelling', 'tolerance', 'is_sensitive'] %}
+    {%- set comparisons = [[-1, no_text, "'text'", 0, 'false'], [0, no_text, "'text'", 0, 'false']] %}
+    {%- set aliases, text_cases, number_cases = key_aliases | list, [], [] %}
+    {%- for pair in value_pairs %}
+        {%- set alias = 'value_' ~ loop.index %}
+        {%- set text, number = assay._counted_value(d, pair.column, alias) %}
+        {%- set when = 'when ' ~ loop.index ~ ' ' ~ assay._comment(pair.name) ~ ' then ' %}
+        {%- set spelling = "'" ~ assay._spelling(pair.column) ~ "'" %}
+        {%- do aliases.append(alias) %}
+        {%- do text_cases.append(when ~ text) %}
+        {%- do number_cases.append(when ~ ('number_' ~ loop.index if pair.has_numbers else number)) %}
+        {%- do comparisons.append([
+            loop.index, assay._text(d, pair.name), spelling, pair.tolerance, pair.is_sensitive | lower,
         ]) %}
     {%- endfor %}
     with
@@ -25,10 +33,10 @@
                 {%- set side = loop.index0 %}
                 {{ 'union all' if side }}
                 select
-                    {%- for pair in pairs['keys'] + values %}
-                        {{ pair.terms[side] }} as {{ names[loop.index0] }},
+                    {%- for pair in key_pairs + value_pairs %}
+                        {{ pair.terms[side] }} as {{ aliases[loop.index0] }},
                     {% endfor %}
-                    {%- for pair in values %}
+                    {%- for pair in value_pairs %}
                         {%- if pair.has_numbers %}
                             {{ assay._number_value(d, pair.sides[side], pair.sides[side].sql) }}
                             as number_{{ loop.index }},
@@ -40,7 +48,7 @@
         ),
 
         hashed as {{ d.inline }} (
-            select *, {{ assay._row_hash(d, key_names) }} as key_hash, {{ assay._row_hash(d, names) }} as row_hash
+            select *, {{ assay._row_hash(d, key_aliases) }} as key_hash, {{ assay._row_hash(d, aliases) }} as row_hash
             from both_sides
         ),
 
@@ -51,6 +59,7 @@
             having count(*) <> 2 or sum(side) <> 1 or min(row_hash) <> max(row_hash)
         ),
 
+        -- A row is left over if the other side has no equal row to cancel it out.
         counted as (
             select
                 hashed.*,
@@ -63,54 +72,54 @@
             inner join suspects on suspects.key_hash = hashed.key_hash
         ),
 
+        -- `partners` counts the left-over rows of the same key on the other side.
         paired as (
             select
                 *,
                 row_number() over (partition by {{ keys }} order by side) = 1 as is_first_of_key,
-                row_number() over (partition by {{ keys }}, is_left_over, side order by row_hash) as pair_no,
+                row_number() over (partition by {{ keys }}, is_left_over, side order by row_hash) as pair_number,
                 count(*) over (partition by {{ keys }}, is_left_over)
                 - count(*) over (partition by {{ keys }}, is_left_over, side) as partners
             from counted
         ),
 
-        -- Cell -1 reports a duplicate key, cell 0 a row without a partner, and the others are the columns of a pair
-        -- of rows.
-        cells as (
+        -- Comparison -1 reports a duplicate key, and 0 reports a row without a partner.
+        -- Each of the others is one column of a pair of rows.
+        unpivoted as (
             select
                 {{ keys }},
-                pair_no,
+                pair_number,
                 side,
                 source_rows,
                 target_rows,
-                cell_no,
+                comparison,
                 column_name,
                 spelling,
                 tolerance,
                 is_sensitive,
-                case cell_no {{ texts | join('\n') }} when 0 then {{ assay._text(d, none) }} end as text_value,
-                case cell_no {{ numbers | join('\n') }} when 0 then cast(null as {{ d.double }}) end as number_value
+                case comparison {{ text_cases | join('\n') }} when 0 then {{ no_text }} end as text_value,
+                case
+                    comparison {{ number_cases | join('\n') }} when 0 then cast(null as {{ d.double }})
+                end as number_value
             from paired
-            cross join
-                (
-                    {{ d.constant_rows(['cell_no', 'column_name', 'spelling', 'tolerance', 'is_sensitive'], cells) }}
-                ) as cell_list
+            cross join ({{ d.constant_rows(comparison_columns, comparisons) }}) as comparisons
             where
                 case
-                    when cell_no = -1
+                    when comparison = -1
                     then is_first_of_key and greatest(source_rows, target_rows) > 1
-                    when cell_no = 0
-                    then is_left_over and pair_no > partners
-                    else is_left_over and pair_no <= partners
+                    when comparison = 0
+                    then is_left_over and pair_number > partners
+                    else is_left_over and pair_number <= partners
                 end
         ),
 
         compared as (
             select
                 {{ keys }},
-                pair_no,
+                pair_number,
                 source_rows,
                 target_rows,
-                cell_no,
+                comparison,
                 column_name,
                 spelling,
                 tolerance,
@@ -122,20 +131,28 @@
                         case when side = {{ loop.index0 }} then number_value end
                     ) as {{ name }}_number{{ ',' if loop.first }}
                 {%- endfor %}
-            from cells
+            from unpivoted
             group by
-                {{ keys }}, pair_no, source_rows, target_rows, cell_no, column_name, spelling, tolerance, is_sensitive
+                {{ keys }},
+                pair_number,
+                source_rows,
+                target_rows,
+                comparison,
+                column_name,
+                spelling,
+                tolerance,
+                is_sensitive
         ),
 
         differences as (
             select
-                {%- for key in pairs['keys'] %}
-                    {{ "'(masked)'" if key.is_sensitive else key_names[loop.index0] }} as {{ key.sides[1].sql }},
+                {%- for key in key_pairs %}
+                    {{ "'(masked)'" if key.is_sensitive else key_aliases[loop.index0] }} as {{ key.sides[1].sql }},
                 {%- endfor %}
                 case
-                    when cell_no = -1
+                    when comparison = -1
                     then 'duplicate'
-                    when cell_no > 0
+                    when comparison > 0
                     then 'changed'
                     when last_side = 1
                     then 'new'
@@ -144,26 +161,28 @@
                 column_name as diff_column,
                 {%- for name in ['source', 'target'] %}
                     case
-                        when cell_no = -1
+                        when comparison = -1
                         then cast({{ name }}_rows as {{ d.text }})
                         when is_sensitive
                         then '(masked)'
-                        {%- for kind in ['number', 'date', 'timestamp'] if "'" ~ kind ~ "'" in cells | map(attribute=2) %}
+                        {%- for kind in ['number', 'date', 'timestamp']
+                            if "'" ~ kind ~ "'" in comparisons | map(attribute=2) %}
                             when spelling = '{{ kind }}'
                             then {{ assay._spelled(d, kind, name ~ '_text', name ~ '_number') }}
                         {%- endfor %}
                         else {{ name }}_text
                     end as {{ name }}_value,
                 {%- endfor %}
-                cell_no > 0
-                and cell_no
-                = min(case when cell_no > 0 then cell_no end) over (partition by {{ keys }}, pair_no) as is_first_change
+                comparison > 0
+                and comparison = min(case when comparison > 0 then comparison end) over (
+                    partition by {{ keys }}, pair_number
+                ) as is_first_change
             from compared
-            where cell_no <= 0 or not {{ assay._is_same_value(d) }}
-            {%- for status, name, old_type, new_type in pairs.schema %}
+            where comparison <= 0 or not {{ assay._is_same_value(d) }}
+            {%- for status, name, old_type, new_type in pairs.schema_changes %}
                 union all
                 select
-                    {{ 'null, ' * key_names | length }} '{{ status }}',
+                    {{ 'null, ' * key_aliases | length }} '{{ status }}',
                     {{ assay._text(d, name) }},
                     {{ assay._text(d, old_type) }},
                     {{ assay._text(d, new_type) }},
@@ -171,14 +190,14 @@
             {%- endfor %}
         )
 
-        {{ assay._without_stray_pii(d, pairs) }}
+        {{ assay._with_pii_masked(d, pairs) }}
 {% endmacro %}
 
 {#
-  SQL: the rows of `differences`, with each value that holds PII masked, since its column may not have been scanned yet.
-  An id is not tested for card numbers: one long id in ten would pass for one.
+  SQL: the rows of `differences`, with every value that holds PII masked. Its column may never have been scanned, and so
+  may not be known to be private. An id is not tested for card numbers, because one long id in ten would look like one.
 #}
-{% macro _without_stray_pii(d, pairs) %}
+{% macro _with_pii_masked(d, pairs) %}
     {%- set cleared = pairs['values'] | selectattr('is_cleared') | map(attribute='name') | list %}
     select
         {%- for key in pairs['keys'] %}
@@ -204,7 +223,10 @@
     from differences
 {% endmacro %}
 
-{# SQL: whether the two counted values of a row of `compared` are the same. NULL equals NULL, and NaN equals NaN. #}
+{#
+  SQL: whether the source and the target have the same value in a row of `compared`. NULL equals NULL, and NaN equals
+  NaN.
+#}
 {% macro _is_same_value(d) %}
     coalesce(
         case
@@ -225,7 +247,7 @@
     )
 {% endmacro %}
 
-{# SQL: a 64-bit hash of some columns. Some warehouses pass over a NULL, so each column also says whether it is one. #}
+{# SQL: a 64-bit hash of some columns. Where the warehouse's hash skips a NULL, a flag for each NULL is hashed too. #}
 {% macro _row_hash(d, names) %}
     {%- set terms = names | list %}
     {%- for name in names if d.get('hash_skips_null') %} {%- do terms.append('(' ~ name ~ ' is null)') %} {%- endfor %}

@@ -1,51 +1,78 @@
 {# SQL: a value of any type as text. #}
 {% macro _any_text(d, column) %}
-    {%- do return(d.any_text.format(column.sql) if column.type_class == 'other' else assay._canonical_text(d, column)) %}
-{% endmacro %}
-
-{# SQL, from `from` on: the newest rows that break a rule, with `one` and the text of each of `columns` as `cell_<n>`. #}
-{% macro _violating_rows(d, dataset, rule, columns, limit) %}
-    {%- set kept, cells, order = [], ['1 as one'], [] %}
-    {%- for column in columns %}
-        {%- do kept.append(column.sql ~ ' as assay_cell_' ~ loop.index) %}
-        {%- do cells.append(assay._any_text(d, dict(column, sql='assay_cell_' ~ loop.index)) ~ ' as cell_' ~ loop.index) %}
-    {%- endfor %}
-    {%- set keys = [[dataset.clock.sql, ' desc']] if dataset.clock else [] %}
-    {%- for name in dataset.settings.id if dataset.columns.named[name].type_class != 'other' %}
-        {%- do keys.append([assay._comparable(d, dataset.columns.named[name]), '']) %}
-    {%- endfor %}
-    {%- for sql, direction in keys %}
-        {%- set key = 'assay_order_' ~ loop.index %}
-        {%- do kept.append(sql ~ ' as ' ~ key) %} {%- do cells.append(key) %} {%- do order.append(key ~ direction ~ ' nulls last') %}
-    {%- endfor %}
-    {%- set order = ' order by ' ~ order | join(', ') if order else '' %}
-    {%- do return(
-        'from (select ' ~ cells | join(', ') ~ ' from (select * from (' ~ assay._judged_rows(d, [rule], kept, '(' ~ dataset.source ~ ') as dataset_rows')
-        ~ ') as judged_rows where assay_broken_1 = 1' ~ order ~ ' limit ' ~ limit ~ ') as chosen_rows) as spelled_rows' ~ order
-    ) %}
+    {%- if column.type_class == 'other' %} {%- do return(d.any_text.format(column.sql)) %} {%- endif %}
+    {%- do return(assay._canonical_text(d, column)) %}
 {% endmacro %}
 
 {#
-  SQL, from `from` on: what is found in a column. Each row has a `row_count`, and by its `kind`:
-    filled                   nothing more: it counts the rows that are not empty
-    distinct                 nothing more: it counts their values
-    compressed, expanded     a pattern in `item`, for the 10,000 most frequent
-    value                    a value in `item`, with its `compressed_pattern`, `expanded_pattern`, `flags` and the numbers of the
-                             `rules` that it breaks: the `limit` most frequent, rarest and most often violating, which may overlap
-  A sensitive column gives no value, and only those patterns that a scan would store.
+  SQL, starting at `from`: the newest `limit` rows that break a rule. The text of column number n of `columns` is
+  `cell_<n>`. Values are turned into text only after the limit. There is also the constant `one`, since `columns` may be
+  empty.
+#}
+{% macro _violating_rows(d, dataset, rule, columns, limit) %}
+    {%- set kept, order = [], [] %}
+    {%- for column in columns %} {%- do kept.append(column.sql ~ ' as assay_cell_' ~ loop.index) %} {%- endfor %}
+    {%- if dataset.clock %}
+        {%- do kept.append(dataset.clock.sql ~ ' as assay_time') %} {%- do order.append('assay_time desc nulls last') %}
+    {%- endif %}
+    {%- for name in dataset.settings.id if dataset.columns.named[name].type_class != 'other' %}
+        {%- do kept.append(assay._comparable(d, dataset.columns.named[name]) ~ ' as assay_id_' ~ loop.index) %}
+        {%- do order.append('assay_id_' ~ loop.index ~ ' nulls last') %}
+    {%- endfor %}
+    {%- set order_by = 'order by ' ~ order | join(', ') if order %}
+    {%- set judged_rows = assay._judged_rows(d, [rule], kept, '(' ~ dataset.source ~ ') as dataset_rows') %}
+    from
+        (
+            select
+                chosen_rows.*,
+                {%- for column in columns %}
+                    {{ assay._comment(column.name) }}
+                    {{ assay._any_text(d, dict(column, sql='assay_cell_' ~ loop.index)) }} as cell_{{ loop.index }},
+                {%- endfor %}
+                1 as one
+            from
+                (
+                    select *
+                    from ({{ judged_rows }}) as judged_rows
+                    where assay_broken_1 = 1 {{ order_by }}
+                    limit {{ limit }}
+                ) as chosen_rows
+        ) as rows_as_text
+        {{ order_by }}
+{% endmacro %}
+
+{#
+  SQL, starting at `from`: the findings about one column. Each row has a `row_count`, and its `kind` says what it
+  counts:
+    filled                 the rows that are not empty
+    distinct               the different values in those rows
+    compressed, expanded   the rows with the pattern in `item`, for the 10,000 most frequent patterns
+    value                  the rows with the value in `item`. It also has its two patterns, its `flags`, and in `rules`
+                           the indexes of the rules that it breaks. These values are the `limit` most frequent, the
+                           `limit` rarest and the `limit` that most often break a rule, so one may come more than once.
+  A sensitive column gives no values, and only those patterns that a scan would store.
 #}
 {% macro _column_findings(d, dataset, column, rules, limit) %}
-    {%- set is_other = column.type_class == 'other' %}
-    {%- set kept = d.plain_text.format(assay._any_text(d, column)) if is_other else assay._without_placeholders(d, dataset, column) %}
-    {%- set text = 'assay_value' if is_other else assay._canonical_text(d, dict(column, sql='assay_value')) %}
+    {%- if column.type_class == 'other' %}
+        {%- set value = d.plain_text.format(assay._any_text(d, column)) %} {%- set text = 'assay_value' %}
+    {%- else %}
+        {%- set value = assay._without_placeholders(d, dataset, column) %}
+        {%- set text = assay._canonical_text(d, dict(column, sql='assay_value')) %}
+    {%- endif %}
+    {%- set dataset_rows = '(' ~ dataset.source ~ ') as dataset_rows' %}
     {%- set patterns = assay._shown_patterns(d, 'shape') %}
-    {%- set nothing = assay._text(d, none) %}
-    {%- set no_details = ([nothing] * 4) | join(', ') %}
-    {%- set broken, flags = ["''"], [] %}
+    {%- set no_text = assay._text(d, none) %}
+    {%- set no_details = ([no_text] * 4) | join(', ') %}
+
+    {%- set broken = ["''"] %}
     {%- for rule in rules %}
-        {%- do broken.append('case when max(assay_broken_' ~ loop.index ~ ") = 1 then '" ~ loop.index0 ~ " ' else '' end") %}
+        {%- do broken.append(
+            'case when max(assay_broken_' ~ loop.index ~ ") = 1 then '" ~ loop.index0 ~ " ' else '' end"
+        ) %}
     {%- endfor %}
-    {%- for flag, sql in assay._value_flags(d, 'item', assay._pii_patterns() | reject('in', ['email', 'iban'])).items() %}
+    {%- set flags = [] %}
+    {%- set pii_kinds = assay._pii_patterns() | reject('in', ['email', 'iban']) %}
+    {%- for flag, sql in assay._value_flags(d, 'item', pii_kinds).items() %}
         {%- do flags.append('case when ' ~ sql ~ " then '" ~ flag ~ " ' else '' end") %}
     {%- endfor %}
     from
@@ -53,10 +80,7 @@
             with
                 value_counts as (
                     select {{ text }} as item, count(*) as row_count, {{ assay._joined(broken) }} as rules
-                    from
-                        (
-                            {{ assay._judged_rows(d, rules, [kept ~ ' as assay_value'], '(' ~ dataset.source ~ ') as dataset_rows') }}
-                        ) as judged_rows
+                    from ({{ assay._judged_rows(d, rules, [value ~ ' as assay_value'], dataset_rows) }}) as judged_rows
                     where assay_value is not null
                     group by assay_value
                 ),
@@ -71,15 +95,15 @@
 
             select
                 'filled' as kind,
-                {{ nothing }} as item,
+                {{ no_text }} as item,
                 cast(coalesce(sum(row_count), 0) as {{ d.integer }}) as row_count,
-                {{ nothing }} as compressed_pattern,
-                {{ nothing }} as expanded_pattern,
-                {{ nothing }} as flags,
-                {{ nothing }} as rules
+                {{ no_text }} as compressed_pattern,
+                {{ no_text }} as expanded_pattern,
+                {{ no_text }} as flags,
+                {{ no_text }} as rules
             from filled_values
             union all
-            select 'distinct', {{ nothing }}, count(*), {{ no_details }}
+            select 'distinct', {{ no_text }}, count(*), {{ no_details }}
             from filled_values
             {%- for name, sql in patterns.items() if column.type_class == 'text' or not column.is_masked %}
                 union all

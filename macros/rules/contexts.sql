@@ -1,59 +1,74 @@
-{# Data: the subject as a context sees it, in the shape of a column; none if it has no such view. #}
-{% macro _context(scope, rule, subject, context) %}
-    {%- set d, wanted = scope.d, {'NUMERIC_VALUE': 'number', 'DATE_TIME_VALUE': 'time'}.get(context) %}
-    {%- if wanted == subject.type_class %}
-        {%- do return(subject if wanted == 'time' or subject.type == 'integer' else assay._without_nan(d, subject)) %}
-    {%- elif wanted and subject.type_class != 'text' %}
-        {%- do return(assay._rule_fault(rule, subject.data_type ~ ' cannot be read as a ' ~ wanted ~ '.')) %}
-    {%- endif %}
-    {%- set text = assay._text_of(d, subject) %}
-    {%- set sql = 'length(' ~ text ~ ')' if context == 'LENGTH' else assay._context_sql(scope, subject, text, context) %}
-    {%- set class = wanted or ('text' if context.endswith('PATTERN') else 'number') %}
-    {%- set type = {'number': 'float' if wanted else 'integer', 'time': 'naive'}.get(class, class) %}
-    {%- do return(dict(subject, sql=sql, type=type, type_class=class, data_type=class, name=context, context=context)) %}
-{% endmacro %}
+{#
+  A context is the aspect of the subject that a term tests, such as its LENGTH or its NUMERIC_VALUE.
 
-{# SQL: what a context makes of the subject, whose canonical text is `text`. #}
-{% macro _context_sql(scope, subject, text, context) %}
+  Data: the subject in a context, in the shape of a column. None if the subject's type does not allow that context.
+#}
+{% macro _in_context(scope, rule, subject, context) %}
     {%- set d = scope.d %}
-    {%- if context == 'NUMERIC_VALUE' %}
-        {%- do return('case when ' ~ assay._is_all(d, text, assay._number_pattern()) ~ ' then ' ~ d.text_to_double.format(text) ~ ' end') %}
-    {%- elif context == 'DATE_TIME_VALUE' %} {%- do return(assay._parsed_time(d, text, scope.zone)) %}
-    {%- elif context == 'FREQUENCY' %}
-        {%- do return('count(*) over (partition by ' ~ scope.partition ~ (text if subject.type.startswith('float') else subject.sql) ~ ')') %}
-    {%- elif context == 'WORD_COUNT' %}
-        {%- set words = assay._replace_all(d, text, '[^' ~ assay._space_class() ~ ']+', 'w') %}
-        {%- do return('length(' ~ assay._replace_all(d, words, '[^w]', '') ~ ')') %}
+    {%- set read_as = {'NUMERIC_VALUE': 'number', 'DATE_TIME_VALUE': 'time'}.get(context) %}
+    {%- if read_as == subject.type_class %}
+        {%- set can_be_nan = read_as == 'number' and subject.type != 'integer' %}
+        {%- do return(assay._nan_as_null(d, subject) if can_be_nan else subject) %}
+    {%- elif read_as and subject.type_class != 'text' %}
+        {%- do return(assay._fail_rule(rule, subject.data_type ~ ' cannot be read as a ' ~ read_as ~ '.')) %}
     {%- endif %}
-    {%- set pattern = assay._expanded_pattern(d, text) %}
-    {%- set count = {'SPACE_COUNT': 'spaces', 'SPEC_CHAR_COUNT': 'special_chars', 'TOKEN_COUNT': 'tokens'}.get(context) %}
-    {%- do return(
-        assay._format_counts(d, pattern)[count] if count else pattern if context == 'EXPANDED_PATTERN' else assay._compressed_pattern(d, pattern)
-    ) %}
-{% endmacro %}
 
-{# Data: a number that is no integer, with NaN as NULL, which no range holds. #}
-{% macro _without_nan(d, subject) %}
-    {%- set is_nan = d.get('is_decimal_nan') if subject.type == 'decimal' else d.is_nan %}
-    {%- set sql = assay._number_value(d, subject, subject.sql) if subject.type == 'float32' else subject.sql %}
+    {%- set text = assay._subject_text(d, subject) %}
+    {%- set sql = 'length(' ~ text ~ ')' if context == 'LENGTH'
+        else assay._context_sql(scope, subject, text, context) %}
+    {%- set type, class = {
+        'NUMERIC_VALUE': ['float', 'number'],
+        'DATE_TIME_VALUE': ['naive', 'time'],
+        'COMPRESSED_PATTERN': ['text', 'text'],
+        'EXPANDED_PATTERN': ['text', 'text'],
+    }.get(context, ['integer', 'number']) %}
     {%- do return(dict(
-        subject, type=subject.type.replace('float32', 'float'), sql='case when not ' ~ is_nan.format(sql) ~ ' then ' ~ sql ~ ' end' if is_nan else sql
+        subject, sql=sql, type=type, type_class=class, data_type=class, name=context, context=context
     )) %}
 {% endmacro %}
 
-{# Data: the context in which VALUE is compared with the `ends` of a range. #}
+{# SQL: the value of a context for the subject, whose canonical text is `text`. #}
+{% macro _context_sql(scope, subject, text, context) %}
+    {%- set d = scope.d %}
+    {%- if context == 'NUMERIC_VALUE' %}
+        {%- set is_number = assay._is_all(d, text, assay._number_pattern()) %}
+        {%- do return('case when ' ~ is_number ~ ' then ' ~ d.text_to_double.format(text) ~ ' end') %}
+    {%- elif context == 'DATE_TIME_VALUE' %} {%- do return(assay._parsed_time(d, text, scope.zone)) %}
+    {%- elif context == 'FREQUENCY' %}
+        {#- Not every warehouse can partition by a float. #}
+        {%- set key = text if subject.type.startswith('float') else subject.sql %}
+        {%- do return('count(*) over (partition by ' ~ ('assay_period, ' if scope.by_period) ~ key ~ ')') %}
+    {%- elif context == 'WORD_COUNT' %}
+        {%- set one_w_per_word = assay._replace_all(d, text, '[^' ~ assay._space_class() ~ ']+', 'w') %}
+        {%- do return('length(' ~ assay._replace_all(d, one_w_per_word, '[^w]', '') ~ ')') %}
+    {%- endif %}
+
+    {%- set pattern = assay._expanded_pattern(d, text) %}
+    {%- if context == 'EXPANDED_PATTERN' %} {%- do return(pattern) %}
+    {%- elif context == 'COMPRESSED_PATTERN' %} {%- do return(assay._compressed_pattern(d, pattern)) %}
+    {%- endif %}
+    {%- set counted = {'SPACE_COUNT': 'spaces', 'SPEC_CHAR_COUNT': 'special_chars', 'TOKEN_COUNT': 'tokens'}[context] %}
+    {%- do return(assay._format_counts(d, pattern)[counted]) %}
+{% endmacro %}
+
+{# Data: a float or decimal subject with NaN turned to NULL, so that NaN lies in no range. #}
+{% macro _nan_as_null(d, subject) %}
+    {%- set is_nan = d.get('is_decimal_nan') if subject.type == 'decimal' else d.is_nan %}
+    {%- set sql = assay._number_value(d, subject, subject.sql) if subject.type == 'float32' else subject.sql %}
+    {%- if is_nan %} {%- set sql = 'case when not ' ~ is_nan.format(sql) ~ ' then ' ~ sql ~ ' end' %} {%- endif %}
+    {%- do return(dict(subject, type=subject.type.replace('float32', 'float'), sql=sql)) %}
+{% endmacro %}
+
+{# Data: the context that VALUE stands for before a range. For a text subject, the range's `ends` decide. #}
 {% macro _range_context(subject, ends) %}
-    {%- set is_numeric = subject.type_class == 'number' or subject.type_class == 'text'
-        and modules.re.match(assay._number_pattern() ~ '$', ends | reject('none') | first | string) %}
+    {%- if subject.type_class == 'text' %}
+        {%- set is_numeric = modules.re.match(assay._number_pattern() ~ '$', ends | reject('none') | first | string) %}
+    {%- else %} {%- set is_numeric = subject.type_class == 'number' %}
+    {%- endif %}
     {%- do return('NUMERIC_VALUE' if is_numeric else 'DATE_TIME_VALUE') %}
 {% endmacro %}
 
-{# SQL: the canonical text of a subject. Text is that already. #}
-{% macro _text_of(d, subject) %}
+{# SQL: the canonical text of a subject. A text subject needs no conversion. #}
+{% macro _subject_text(d, subject) %}
     {%- do return(subject.sql if subject.type == 'text' else assay._canonical_text(d, subject)) %}
-{% endmacro %}
-
-{# Data: a regex for text that is a number which a double can hold. #}
-{% macro _number_pattern() %}
-    {%- do return('[+-]?(([0-9]{1,200}([.][0-9]{0,200})?|[.][0-9]{1,200})([eE][+-]?[0-9]{1,2})?|[1-9]([.][0-9]{1,200})?[eE][+-]?[12][0-9]{2})') %}
 {% endmacro %}

@@ -1,20 +1,22 @@
 {#
-  Data: a dataset's rules as they were written: its `rules`, then each key of each column's `expect`. Every one has a name,
-  description, severity and `place` for messages, and either `rule` with `vars` and `map`, or `column`, `key` and `argument`.
+  Data: a dataset's rules as the user wrote them: first its `rules`, then each key of each column's `expect`.
+  Every definition has a `name`, a `description`, a `severity` and a `place`, which says in messages where it is.
+  A written rule also has `rule`, `vars` and `map`. A column expectation has `column`, `key`, `term` and `argument`.
 #}
 {% macro _rule_definitions(name, settings) %}
-    {%- set expected = settings.column_settings.values() | selectattr('expect') | map(attribute='expect') | map('list') | sum(start=[]) %}
-    {%- set count = settings.rules | length + expected | reject('in', ['severity', 'description']) | list | length %}
+    {%- set expects = settings.column_settings.values() | selectattr('expect') | map(attribute='expect') %}
+    {%- set keys = expects | map('list') | sum(start=[]) | reject('in', ['severity', 'description']) | list %}
+    {%- set count = settings.rules | length + keys | length %}
     {%- if count > 1000 %}
         {%- do return(assay._fail(name, 'it has ' ~ count ~ ' rules, and the limit is 1,000.') or []) %}
     {%- endif %}
 
     {%- set definitions = [] %}
     {%- for entry in settings.rules %}
-        {%- set label = entry.get('name') if entry is mapping %}
-        {%- if entry is mapping and not label %} {%- do assay._fail(name ~ ': rule ' ~ loop.index, 'needs a "name".') %}
-        {%- else %}
-            {%- do definitions.append(assay._written_rule(name ~ ': rule "' ~ (label or loop.index) ~ '"', entry)) %}
+        {%- set rule_name = entry.get('name') if entry is mapping else loop.index %}
+        {%- if rule_name %}
+            {%- do definitions.append(assay._written_rule(name ~ ': rule "' ~ rule_name ~ '"', entry)) %}
+        {%- else %} {%- do assay._fail(name ~ ': rule ' ~ loop.index, 'needs a "name".') %}
         {%- endif %}
     {%- endfor %}
     {%- for column, own in settings.column_settings.items() if own.get('expect') %}
@@ -31,21 +33,30 @@
     {%- do return(by_name.values() | list) %}
 {% endmacro %}
 
-{# Data: the definition of one entry of `rules`, with its template filled in; none if it is faulty. #}
+{# Data: the definition for one entry of `rules`, with its template filled in. None if the entry is faulty. #}
 {% macro _written_rule(place, entry) %}
-    {%- set keys = fromjson('{
-        "name": ["text", null],
-        "description": ["text", null],
-        "severity": [["error", "warn"], "error"],
-        "rule": ["text", null],
-        "template": ["text", null],
-        "map": ["named_sql", {}],
-        "vars": ["mapping", {}]
-    }') %}
-    {%- set definition = assay._defaults(keys) %}
-    {%- do definition.update(assay._checked_keys(place, entry, keys), place=place) %}
+    {%- set schema = {
+        'name': ['text', none],
+        'description': ['text', none],
+        'severity': [['error', 'warn'], 'error'],
+        'rule': ['text', none],
+        'template': ['text', none],
+        'map': ['named_sql', {}],
+        'vars': ['mapping', {}],
+    } %}
+    {%- set definition = assay._defaults(schema) %}
+    {%- do definition.update(assay._checked_keys(place, entry, schema), place=place) %}
     {%- if (definition.rule is none) == (definition.template is none) %}
         {%- do return(assay._fail(place, 'needs either "rule" or "template".')) %}
     {%- endif %}
-    {%- do return(definition if definition.rule else assay._from_template(place, definition)) %}
+    {%- do return(definition if definition.rule else assay._apply_template(definition)) %}
+{% endmacro %}
+
+{# Data: the `definitions` that have these `names`. A name that no rule has is a fault. #}
+{% macro _rules_named(dataset_name, definitions, names) %}
+    {%- set known = definitions | map(attribute='name') | list %}
+    {%- for name in names if name not in known %}
+        {%- do assay._fail_unknown(dataset_name, 'rule', name, known) %}
+    {%- endfor %}
+    {%- do return(definitions | selectattr('name', 'in', names) | list) %}
 {% endmacro %}

@@ -1,4 +1,4 @@
-{# Data: each key of `expect` as a term of the rule language: [context, operator], or [check]. #}
+{# Data: each key of `expect`, with the term of the rule language that it means: [context, operator] or [check]. #}
 {% macro _expectations() %}
     {%- do return(fromjson('{
         "numeric_range": ["NUMERIC_VALUE", "IN_RANGE"],
@@ -35,37 +35,48 @@
     }')) %}
 {% endmacro %}
 
-{# Data: a rule definition for each key of a column's `expect`. Its `severity` and `description` go for all of them. #}
-{% macro _expectation_rules(name, column, expect) %}
-    {%- set table = assay._expectations() %}
-    {%- set place = name ~ ': column "' ~ column ~ '"' %}
+{# Data: a rule definition for each key of a column's `expect`. Its `severity` and `description` apply to them all. #}
+{% macro _expectation_rules(dataset_name, column, expect) %}
+    {%- set terms = assay._expectations() %}
+    {%- set place = dataset_name ~ ': column "' ~ column ~ '"' %}
+    {%- set description = expect.get('description') %}
     {%- set shared = {
         'severity': assay._checked(place ~ ': severity', expect.get('severity') or 'error', ['error', 'warn']),
-        'description': assay._checked(place ~ ': description', expect.description, 'text') if expect.get('description') else none,
+        'description': assay._checked(place ~ ': description', description, 'text') if description else none,
     } %}
+
     {%- set definitions = [] %}
     {%- for key, argument in expect.items() if key not in shared %}
-        {%- if key not in table %} {%- do assay._fail_unknown(place, 'expectation', key, table) %}
-        {%- else %}
+        {%- if key in terms %}
+            {%- set name = column ~ '.' ~ key %}
             {%- do definitions.append(dict(
-                shared, name=column ~ '.' ~ key, place=name ~ ': rule "' ~ column ~ '.' ~ key ~ '"', column=column, key=key,
-                term=table[key], argument=argument
+                shared,
+                name=name,
+                place=dataset_name ~ ': rule "' ~ name ~ '"',
+                column=column,
+                key=key,
+                term=terms[key],
+                argument=argument
             )) %}
+        {%- else %} {%- do assay._fail_unknown(place, 'expectation', key, terms) %}
         {%- endif %}
     {%- endfor %}
     {%- do return(definitions) %}
 {% endmacro %}
 
-{# SQL: whether a row passes a column expectation; none if it is faulty. #}
+{# SQL: whether a row passes a column expectation. None if the expectation is faulty. #}
 {% macro _expectation_sql(scope, rule, subject) %}
-    {%- set term = rule.term %}
-    {%- if term | length == 1 %}
-        {%- set argument = assay._checked(rule.place, rule.argument, 'text' if term == ['REGEX'] else 'flag') %}
-        {%- do return(
-            none if argument is none
-            else assay._term(scope, rule, subject, 'VALUE', none, {'check': term[0], 'pattern': argument}, argument is false)
-        ) %}
+    {%- if rule.term | length == 1 %}
+        {#- A regex takes its pattern. Any other check takes true, or false to negate it. #}
+        {%- set check = rule.term[0] %}
+        {%- set argument = assay._checked(rule.place, rule.argument, 'text' if check == 'REGEX' else 'flag') %}
+        {%- if argument is none %} {%- do return(none) %} {%- endif %}
+        {%- set operand = {'check': check, 'pattern': argument} %}
+        {%- do return(assay._term_sql(scope, rule, subject, 'VALUE', none, operand, argument is false)) %}
     {%- endif %}
-    {%- set operand = assay._variable_operand(rule.place, {'from': rule.argument} if rule.key == 'references' else rule.argument) %}
-    {%- do return(assay._term(scope, rule, subject, term[0], term[1], operand, false) if operand else none) %}
+
+    {%- set context, operator = rule.term %}
+    {%- set argument = {'from': rule.argument} if rule.key == 'references' else rule.argument %}
+    {%- set operand = assay._yaml_operand(rule.place, argument) %}
+    {%- do return(assay._term_sql(scope, rule, subject, context, operator, operand, false) if operand else none) %}
 {% endmacro %}

@@ -1,103 +1,123 @@
 {#
-  Puts a scan's keyword arguments in its model's `meta.assay_scan`, where other nodes find them. `scanned` is the name of its
-  source, or how many datasets it was given. As YAML a date survives, and a value that parsing leaves undefined drops out.
+  A scan's keyword arguments are settings of its datasets, so their splits, diffs and tests must see them too.
+
+  While dbt parses, this puts the arguments in the scan model's `meta.assay_scan`, where other nodes find them.
+  `scanned` is the name of the source for `scan_source`, or the number of datasets for `scan`. Each argument is stored
+  as YAML, which keeps a date a date, and gives empty text for a value that is undefined during parsing.
 #}
 {% macro _publish_arguments(arguments, scanned) %}
-    {%- set written = {} %}
+    {%- set as_yaml = {} %}
     {%- for key, value in arguments.items() if key != 'uses' and not execute %}
-        {%- do written.update({key: toyaml([value], '', false)}) %}
+        {%- do as_yaml.update({key: toyaml([value], '', false)}) %}
     {%- endfor %}
-    {%- if written %} {%- do config(meta={'assay_scan': {'scanned': scanned, 'arguments': written}}) %} {%- endif %}
+    {%- if as_yaml %} {%- do config(meta={'assay_scan': {'scanned': scanned, 'arguments': as_yaml}}) %} {%- endif %}
 {% endmacro %}
 
 {#
-  Data: node id to the scan models that give that dataset arguments: [{name, arguments, is_certain}]. One walk over the
-  graph, so fetch it once for many datasets.
+  Data: for each of these node ids, the scan models that give it arguments, as [{name, arguments, is_certain}].
+  `is_certain` is false if the node is a parent of the scan, but Assay cannot tell whether it is scanned or only in
+  `uses`. This walks the whole graph, so call it once for many datasets.
 #}
 {% macro _scans_by_dataset(ids) %}
     {%- set found = {} %}
-    {%- for scan in assay._scans_with_arguments() %}
-        {%- set is_source = scan['config']['meta']['assay_scan']['scanned'] is string %}
-        {%- set reached = ids | select('in', graph.sources if is_source else scan['depends_on']['nodes']) | list %}
-        {%- if reached %} {%- do assay._add_scan(found, scan, reached) %} {%- endif %}
+    {%- for scan in assay._nodes_matching('model[.]') | selectattr('config.meta.assay_scan') %}
+        {%- set scans_a_source = scan['config']['meta']['assay_scan']['scanned'] is string %}
+        {%- set reachable = graph.sources if scans_a_source else scan['depends_on']['nodes'] %}
+        {%- set candidates = ids | select('in', reachable) | list %}
+        {%- if candidates %} {%- do assay._add_scan(found, scan, candidates) %} {%- endif %}
     {%- endfor %}
     {%- do return(found) %}
 {% endmacro %}
 
-{# Data: the scan models that have published arguments. #}
-{% macro _scans_with_arguments() %}
-    {%- do return(assay._nodes_matching('model[.]') | selectattr('config.meta.assay_scan') | list) %}
-{% endmacro %}
-
-{# Adds a scan model to `found`, under each of the `reached` ids that it may scan. #}
-{% macro _add_scan(found, scan, reached) %}
+{# Adds a scan model to `found`, under each of the `candidates` that it scans or may scan. #}
+{% macro _add_scan(found, scan, candidates) %}
     {%- set published = scan.config.meta.assay_scan %}
-    {%- set scanned = graph.sources.values() | selectattr('source_name', 'eq', published.scanned) | map(attribute='unique_id') | list
-        if published.scanned is string else assay._scanned_ids(scan, published.scanned) %}
+    {%- if published.scanned is string %}
+        {%- set tables = graph.sources.values() | selectattr('source_name', 'eq', published.scanned) %}
+        {%- set scanned = tables | map(attribute='unique_id') | list %}
+    {%- else %} {%- set scanned = assay._scanned_ids(scan, published.scanned) %}
+    {%- endif %}
+
     {%- set arguments = {} %}
-    {%- for key, text in published.arguments.items() if text %}
-        {%- do arguments.update({key: fromyaml(text)[0]}) %}
+    {%- for key, yaml in published.arguments.items() if yaml %}
+        {%- do arguments.update({key: fromyaml(yaml)[0]}) %}
     {%- endfor %}
-    {%- for id in reached if scanned is none or id in scanned %}
-        {%- do found.setdefault(id, []).append({'name': scan.name, 'arguments': arguments, 'is_certain': scanned is not none}) %}
+    {%- set entry = {'name': scan.name, 'arguments': arguments, 'is_certain': scanned is not none} %}
+    {%- for id in candidates if scanned is none or id in scanned %}
+        {%- do found.setdefault(id, []).append(entry) %}
     {%- endfor %}
 {% endmacro %}
 
 {#
-  Data: which `count` of a scan model's parents are its datasets; none if that cannot be told. While dbt parses, a `ref` does not
-  say where it leads, so only the model's text tells a dataset from one in `uses`.
+  Data: the ids of the `count` parents that a scan model scans, or none if Assay cannot tell which they are.
+  While dbt parses, a `ref` does not say where it leads. So if the model has more parents than datasets, only its text
+  can tell them apart: the datasets are those named before `uses=`, or else those not named after it.
 #}
 {% macro _scanned_ids(scan, count) %}
-    {%- set ids = [] %}
-    {%- for id in scan.depends_on.nodes if id[:12] != 'model.assay.' %} {%- do ids.append(id) %} {%- endfor %}
-    {%- if ids | length <= count %} {%- do return(ids) %} {%- endif %}
-    {%- set call = modules.re.split('\\buses\\s*=', modules.re.split('assay[.]scan\\s*[(]', scan.raw_code)[-1]) %}
-    {%- set given, unused = [], [] %}
-    {%- for id in ids %}
-        {%- set node = graph.nodes.get(id) or graph.sources[id] %}
-        {%- set names = [node.get('source_name'), node.name] | select | map('replace', '.', '[.]') | join('[\'"]\\s*,\\s*[\'"]') %}
-        {%- set mention = '(ref|source)\\s*[(][^()]*[\'"]' ~ names ~ '[\'"]' %}
-        {%- do given.append(id) if modules.re.search(mention, call[0]) %}
-        {%- do unused.append(id) if not modules.re.search(mention, call[1:] | join) %}
+    {%- set parents = [] %}
+    {%- for id in scan.depends_on.nodes if not id.startswith('model.assay.') %}
+        {%- do parents.append(id) %}
     {%- endfor %}
-    {%- do return(given if given | length == count else unused if unused | length == count else none) %}
+    {%- if parents | length <= count %} {%- do return(parents) %} {%- endif %}
+
+    {%- set call = modules.re.split('assay[.]scan\\s*[(]', scan.raw_code)[-1] %}
+    {%- set halves = modules.re.split('\\buses\\s*=', call) %}
+    {%- set before_uses, not_in_uses = [], [] %}
+    {%- for id in parents %}
+        {%- set node = assay._graph_node(id) %}
+        {%- set names = [node.get('source_name'), node.name] | select | map('replace', '.', '[.]') %}
+        {%- set mention = '(ref|source)\\s*[(][^()]*[\'"]' ~ names | join('[\'"]\\s*,\\s*[\'"]') ~ '[\'"]' %}
+        {%- if modules.re.search(mention, halves[0]) %} {%- do before_uses.append(id) %} {%- endif %}
+        {%- if not modules.re.search(mention, halves[1:] | join) %} {%- do not_in_uses.append(id) %} {%- endif %}
+    {%- endfor %}
+
+    {%- for ids in [before_uses, not_in_uses] if ids | length == count %} {%- do return(ids) %} {%- endfor %}
+    {%- do return(none) %}
 {% endmacro %}
 
 {#
-  Data: the arguments of a dataset's scans as one set. Their `sensitive` columns and `rules` add up. Any other key that they
-  give different values is left out, or is an error if it chooses or judges rows and the dataset's `own` keys do not settle it.
+  Data: the arguments of all of a dataset's scans, merged for a node that is not a scan. Their `sensitive` columns and
+  `rules` add up. Any other key on which they disagree is left out. Such a disagreement is a fault if the key is one of
+  `_row_settings`, unless the dataset's `own` settings have that key too.
 #}
-{% macro _agreed_arguments(name, scans, own) %}
-    {%- set agreed, givers, disputed = {}, {}, [] %}
+{% macro _merged_arguments(name, scans, own) %}
+    {%- set place = name ~ ': arguments of the scan' %}
+    {%- set merged, first_scan, disputed = {}, {}, [] %}
     {%- for scan in scans | selectattr('is_certain') | sort(attribute='name') %}
-        {%- for key, value in assay._checked_keys(name ~ ': arguments of the scan', scan.arguments, assay._dataset_settings()).items() %}
-            {%- if key not in agreed %} {%- do agreed.update({key: value}) %} {%- do givers.update({key: scan.name}) %}
+        {%- for key, value in assay._checked_keys(place, scan.arguments, assay._dataset_schema()).items() %}
+            {%- if key not in merged %}
+                {%- do merged.update({key: value}) %} {%- do first_scan.update({key: scan.name}) %}
             {%- elif key in ['sensitive', 'rules'] %}
-                {%- do agreed.update({key: agreed[key] + value | reject('in', agreed[key]) | list}) %}
-            {%- elif value != agreed[key] %}
+                {%- do merged.update({key: merged[key] + value | reject('in', merged[key]) | list}) %}
+            {%- elif value != merged[key] %}
                 {%- do disputed.append(key) %}
                 {%- if key in assay._row_settings() and key not in own %}
                     {%- do assay._fail(
-                        name, givers[key] ~ ' and ' ~ scan.name ~ ' give it different values of "' ~ key ~ '", and ' ~ model.name
-                        ~ ' needs one. Give both the same, or make a view for each scan.'
+                        name,
+                        first_scan[key] ~ ' and ' ~ scan.name ~ ' give it different values of "' ~ key ~ '", and '
+                        ~ model.name ~ ' needs one. Give both the same, or make a view for each scan.'
                     ) %}
                 {%- endif %}
             {%- endif %}
         {%- endfor %}
     {%- endfor %}
-    {#- How one scan reads its rows is nothing to others, and could clash with a second scan's filter. #}
-    {%- do return(dict(agreed.items() | rejectattr(0, 'in', disputed + ['lightweight', 'delta']) | list)) %}
+    {#- `lightweight` and `delta` say only how one scan reads its rows, and could clash with another scan's filter. #}
+    {%- do return(dict(merged.items() | rejectattr(0, 'in', disputed + ['lightweight', 'delta']) | list)) %}
 {% endmacro %}
 
-{# Stops dbt where a scan may or may not be this dataset's, and that would change how its rows are chosen or judged. #}
-{% macro _check_uncertain_scan(name, scan) %}
+{# Reports a scan that may or may not be this dataset's, if its arguments would change how rows are chosen or judged. #}
+{% macro _refuse_uncertain_scan(name, scan) %}
     {%- for key in ['rules'] + assay._row_settings() if scan.arguments.get(key) %}
         {%- do return(assay._fail(
-            name, model.name ~ ' cannot tell whether the "' ~ key ~ '" of ' ~ scan.name ~ ' applies to it. Write out the ref() or source() '
-            ~ 'of each dataset inside assay.scan(...), not in a variable.'
+            name,
+            model.name ~ ' cannot tell whether the "' ~ key ~ '" of ' ~ scan.name ~ ' applies to it. '
+            ~ "Write each ref('...') or source('...', '...') directly inside assay.scan(...). "
+            ~ 'If you pass a variable, Assay cannot tell which table you meant.'
         )) %}
     {%- endfor %}
 {% endmacro %}
 
-{# Data: the settings that choose rows, or change what a rule sees of them. #}
-{% macro _row_settings() %} {%- do return('filter where expressions empty_values timezone'.split()) %} {% endmacro %}
+{# Data: the settings that choose a dataset's rows, or change what a rule sees of them. #}
+{% macro _row_settings() %}
+    {%- do return(['filter', 'where', 'expressions', 'empty_values', 'timezone']) %}
+{% endmacro %}
