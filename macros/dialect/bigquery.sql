@@ -1,25 +1,36 @@
 {#
-  A project may set a default time zone, so every conversion names its own. BigQuery has no `append` strategy; a `merge`
-  without a key only inserts. It prints some doubles with 17 digits where 16 tell them apart, hence `float_text`.
-  `regexp_extract_all` takes one group at most, so each bracket in the regex of `map_matches` must open a group.
+  Data: BigQuery's dialect.
+  - A project may set a default time zone, so every conversion names its own.
+  - There is no `append` strategy, but a `merge` without a key only inserts.
+  - Some doubles print with 17 digits where 16 would tell them apart, hence `float_text`.
+  - `regexp_extract_all` takes one group at most, so `map_matches` turns every `(` in its regex into `(?:`.
 #}
-{% macro _bigquery_dialect() %}
+{% macro bigquery__assay_dialect() %}
     {%- set sorted = 'array_agg({0} ignore nulls order by {0})' %}
-    {%- set to_micros = "regexp_replace(regexp_replace({0}, '^(.{{16}}) ?([Z+-]|$)', '\\\\1:00\\\\2'), '([.][0-9]{{6}})[0-9]* ?| ([Z+-])', '\\\\1\\\\2')" %}
+    {%- set median -%}
+        ({{ sorted }}[safe_offset(div(count({0}) - 1, 2))] / 2 + {{ sorted }}[safe_offset(div(count({0}), 2))] / 2)
+    {%- endset %}
+
+    {#- A cast from text needs seconds, at most six decimals, no space before the offset, and a colon in it. #}
+    {%- set with_seconds = "regexp_replace({0}, '^(.{{16}}) ?([Z+-]|$)', '\\\\1:00\\\\2')" %}
+    {%- set to_micros = 'regexp_replace(' ~ with_seconds ~ ", '([.][0-9]{{6}})[0-9]* ?| ([Z+-])', '\\\\1\\\\2')" %}
+    {%- set with_colon = 'regexp_replace(' ~ to_micros ~ ", '([+-][0-9]{{2}})([0-9]{{2}})$', '\\\\1:\\\\2')" %}
+
     {%- do return({
-        'types': fromjson('[
-            ["array", "array"],
-            ["int(64|eger)$", "integer"],
-            ["(big)?numeric", "decimal"],
-            ["float", "float"],
-            ["date$", "date"],
-            ["datetime$", "naive"],
-            ["timestamp$", "zoned"],
-            ["string", "text"],
-            ["bool", "boolean"],
-            ["json$", "json"],
-            ["struct", "struct"]
-        ]'),
+        'adapters': ['bigquery'],
+        'types': [
+            ['array', 'array'],
+            ['int(64|eger)$', 'integer'],
+            ['(big)?numeric', 'decimal'],
+            ['float', 'float'],
+            ['date$', 'date'],
+            ['datetime$', 'naive'],
+            ['timestamp$', 'zoned'],
+            ['string', 'text'],
+            ['bool', 'boolean'],
+            ['json$', 'json'],
+            ['struct', 'struct'],
+        ],
         'describe': assay._bigquery_describe,
         'table_stats': assay._bigquery_table_stats,
         'relation_type': assay._bigquery_relation_type,
@@ -45,19 +56,21 @@
         'decimal': 'bignumeric',
 
         'plain_text': "collate(cast({0} as string), '')",
-        'float_text': "case {0} when safe_cast(format('%.15g', {0}) as float64) then cast({0} as string)"
-            ~ " when safe_cast(format('%.16g', {0}) as float64) then format('%.16g', {0}) else cast({0} as string) end",
+        'float_text':
+            "case {0} when safe_cast(format('%.15g', {0}) as float64) then cast({0} as string)"
+            " when safe_cast(format('%.16g', {0}) as float64) then format('%.16g', {0}) else cast({0} as string) end",
         'decimal_to_double': 'cast({0} as float64)',
         'text_to_double': 'safe_cast({0} as float64)',
         'is_nan': 'is_nan({0})',
         'is_array_present': 'array_length({0}) > 0',
         'modulo': 'mod({0}, {1})',
-        'median': '(' ~ sorted ~ '[safe_offset(div(count({0}) - 1, 2))] / 2 + ' ~ sorted ~ '[safe_offset(div(count({0}), 2))] / 2)',
+        'median': median,
 
         'contains': 'regexp_contains({0}, {1})',
         'replace_all': 'regexp_replace({0}, {1}, {2})',
-        'map_matches': "(select coalesce(string_agg({3}, '' order by hit_no), '') from (select {2} as piece, hit_no from "
-            ~ "unnest(regexp_extract_all({0}, replace({1}, '(', '(?:'))) as hit with offset as hit_no))",
+        'map_matches':
+            "(select coalesce(string_agg({3}, '' order by hit_no), '') from (select {2} as piece, hit_no from "
+            "unnest(regexp_extract_all({0}, replace({1}, '(', '(?:'))) as hit with offset as hit_no))",
         'trim_zeros': "regexp_replace({0}, '([.][0-9]*[1-9])0+$|[.]0*$', '\\\\1')",
         'any_text': "nullif(to_json_string({0}), 'null')",
         'row_hash': 'farm_fingerprint(to_json_string(struct({0})))',
@@ -71,7 +84,7 @@
         'zoned_to_naive': 'datetime({0}, {1})',
         'naive_to_zoned': 'timestamp({0}, {1})',
         'text_to_naive': 'safe_cast(' ~ to_micros ~ ' as datetime)',
-        'text_to_zoned': 'safe_cast(regexp_replace(' ~ to_micros ~ ", '([+-][0-9]{{2}})([0-9]{{2}})$', '\\\\1:\\\\2') as timestamp)",
+        'text_to_zoned': 'safe_cast(' ~ with_colon ~ ' as timestamp)',
         'truncate': 'datetime_trunc({0}, {1})',
         'truncate_week': 'datetime_trunc({0}, isoweek)',
         'epoch': "(unix_micros(timestamp({0}, 'UTC')) / 1e6)",
@@ -81,57 +94,76 @@
     }) %}
 {% endmacro %}
 
-{# Only expressions need a query. Without them this and the statistics come from the table's metadata, which is free. #}
+{# The columns come from the table's metadata, which is free. Only expressions need a query. #}
 {% macro _bigquery_describe(d, relation, expressions) %}
     {%- set columns = adapter.get_columns_in_relation(relation) | list %}
     {%- if not columns %} {%- do assay._fail(relation.render(), 'this table does not exist.') %} {%- endif %}
+
     {%- if expressions %}
-        {%- set filter = (assay._bigquery_table_stats(d, relation) or {}).get('required_filter') %}
-        {%- do columns.extend(adapter.get_columns_in_select_sql(
-            'select ' ~ expressions | join(', ') ~ ' from ' ~ relation.render() ~ ' as stored_rows' ~ (' where ' ~ filter if filter else '') ~ ' limit 0'
-        )) %}
+        {%- set stats = assay._bigquery_table_stats(d, relation) or {} %}
+        {%- set query -%}
+            select {{ expressions | join(', ') }} from {{ relation.render() }} as stored_rows
+            {%- if 'required_filter' in stats %} where {{ stats.required_filter }}{% endif %} limit 0
+        {%- endset %}
+        {%- do columns.extend(adapter.get_columns_in_select_sql(query)) %}
     {%- endif %}
+
     {%- set described = [] %}
     {%- for column in columns %} {%- do described.append([column.name, column.data_type]) %} {%- endfor %}
     {%- do return(described) %}
 {% endmacro %}
 
-{# Rows that are being streamed in are in no count. Their partition is NULL, like that of a row without a time. #}
+{# The row count leaves out rows that are still being streamed in. #}
 {% macro _bigquery_table_stats(d, relation) %}
     {%- set table = adapter.get_bq_table(relation) %}
     {%- if not table or table.table_type in ['VIEW', 'EXTERNAL'] %} {%- do return(none) %} {%- endif %}
+
     {%- set stats = {
-        'rows': table.num_rows, 'bytes': table.num_bytes, 'changed_at': table.modified.timestamp(), 'is_exact': not table.streaming_buffer,
+        'rows': table.num_rows,
+        'bytes': table.num_bytes,
+        'changed_at': table.modified.timestamp(),
+        'is_exact': not table.streaming_buffer,
     } %}
     {%- set partitioning = table.time_partitioning or table.range_partitioning %}
     {%- if partitioning and table.require_partition_filter %}
-        {%- set column = assay._quoted(d.identifier, partitioning.field) if partitioning.field else '_PARTITIONTIME' %}
-        {%- set type = (table.schema | selectattr('name', 'eq', partitioning.field) | first).field_type if partitioning.field else 'TIMESTAMP' %}
-        {%- set least = {'INTEGER': '-9223372036854775808', 'TIMESTAMP': "'0001-01-01 00:00:00+00'"}.get(type, "'0001-01-01'") %}
-        {%- do stats.update({'required_filter': '(' ~ column ~ ' >= ' ~ least ~ ' or ' ~ column ~ ' is null)'}) %}
+        {%- do stats.update(required_filter=assay._bigquery_every_partition(d, table, partitioning.field)) %}
     {%- endif %}
     {%- do return(stats) %}
 {% endmacro %}
 
-{# SQL: an array of structs, unnested. The first names the fields. #}
+{#
+  SQL: a partition filter that every row passes. `field` is none if the table is partitioned by the time of ingestion.
+  A row that is still being streamed in has the partition NULL, like a row without a time.
+#}
+{% macro _bigquery_every_partition(d, table, field) %}
+    {%- set column = assay._quoted(d.identifier, field) if field else '_PARTITIONTIME' %}
+    {%- set type = (table.schema | selectattr('name', 'eq', field) | first).field_type if field else 'TIMESTAMP' %}
+    {%- set least_values = {'INTEGER': '-9223372036854775808', 'TIMESTAMP': "'0001-01-01 00:00:00+00'"} -%}
+    ({{ column }} >= {{ least_values.get(type, "'0001-01-01'") }} or {{ column }} is null)
+{%- endmacro %}
+
+{# SQL: `rows` as an unnested array of structs. The first struct names the fields. #}
 {% macro _bigquery_unnest(names, rows) %}
-    {%- set first = [] %}
-    {%- for name in names %} {%- do first.append(rows[0][loop.index0] ~ ' as ' ~ name) %} {%- endfor %}
-    {%- do return('unnest([\n        struct(' ~ ([first] + rows[1:]) | map('join', ', ') | join('),\n        struct(') ~ ')\n    ])') %}
+    {%- set sql -%}
+    unnest([
+        struct({% for name in names %}{{ rows[0][loop.index0] }} as {{ name }}{{ ', ' if not loop.last }}{% endfor %})
+        {%- for row in rows[1:] %},
+        struct({{ row | join(', ') }})
+        {%- endfor %}
+    ])
+    {%- endset %}
+    {%- do return(sql) %}
 {% endmacro %}
 
-{% macro _bigquery_rows(names, rows) %}
-    {%- do return('select * from ' ~ assay._bigquery_unnest(names, rows)) %}
-{% endmacro %}
+{% macro _bigquery_rows(names, rows) -%} select * from {{ assay._bigquery_unnest(names, rows) }} {%- endmacro %}
 
-{% macro _bigquery_unpivot(d, from, kept, cells) %}
-    {%- do return(
-        'select ' ~ (kept + ['assay_cell.*']) | join(', ') ~ ' from ' ~ from
-        ~ ' cross join ' ~ assay._bigquery_unnest(['column_no', 'text_value', 'number_value'], cells) ~ ' as assay_cell'
-    ) %}
-{% endmacro %}
+{% macro _bigquery_unpivot(d, from, kept, columns) -%}
+    select {{ (kept + ['assay_values.*']) | join(', ') }}
+    from {{ from }}
+    cross join {{ assay._bigquery_unnest(['column_no', 'text_value', 'number_value'], columns) }} as assay_values
+{%- endmacro %}
 
-{# dbt lists a dataset as empty to a role that may not list its routines. Asking for one table needs no such right. #}
+{# dbt takes a dataset for empty if the role may not list its routines. Asking for one table needs no such right. #}
 {% macro _bigquery_relation_type(d, relation) %}
     {%- if not adapter.get_columns_in_relation(relation) %} {%- do return(none) %} {%- endif %}
     {%- do return('view' if assay._bigquery_view_definition(d, relation) else 'table') %}

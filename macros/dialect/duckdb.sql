@@ -1,23 +1,32 @@
 {#
-  DuckDB's `translate` builds its table anew for every row, so `ascii_pattern` is a chain of `replace`. The time to plan a
-  statement grows with the square of its size.
+  Data: DuckDB's dialect. Its `translate` builds a table anew for every row, so `ascii_pattern` is a chain of `replace`.
+  The time to plan a statement grows with the square of its size, hence the small `statement_size`.
 #}
-{% macro _duckdb_dialect() %}
+{% macro duckdb__assay_dialect() %}
+    {%- set ascii_pattern -%}
+        {{ 'replace(' * 11 }}regexp_replace({0}, '[A-Za-z]', 'L', 'g'), ' ', 'S')
+        {%- for digit in range(10) %}, '{{ digit }}', 'D'){% endfor %}
+    {%- endset %}
+    {%- set has_digit_or_sign -%}
+        {% for character in '0123456789@:' %}{{ ' or ' if not loop.first }}contains({0}, '{{ character }}'){% endfor %}
+    {%- endset %}
+
     {%- do return({
-        'types': fromjson('[
-            [".*]$", "other"],
-            ["u?(tiny|small|big|huge)?int(eger)?$", "integer"],
-            ["decimal", "decimal"],
-            ["double$", "float"],
-            ["float$", "float32"],
-            ["date$", "date"],
-            ["timestamp.*with time zone$", "zoned"],
-            ["timestamp", "naive"],
-            ["varchar|uuid$|enum", "text"],
-            ["boolean$", "boolean"],
-            ["json$", "json"],
-            ["struct", "struct"]
-        ]'),
+        'adapters': ['duckdb'],
+        'types': [
+            ['.*]$', 'other'],
+            ['u?(tiny|small|big|huge)?int(eger)?$', 'integer'],
+            ['decimal', 'decimal'],
+            ['double$', 'float'],
+            ['float$', 'float32'],
+            ['date$', 'date'],
+            ['timestamp.*with time zone$', 'zoned'],
+            ['timestamp', 'naive'],
+            ['varchar|uuid$|enum', 'text'],
+            ['boolean$', 'boolean'],
+            ['json$', 'json'],
+            ['struct', 'struct'],
+        ],
         'describe': assay._duckdb_describe,
         'table_stats': assay._duckdb_table_stats,
         'relation_type': assay._duckdb_relation_type,
@@ -31,9 +40,10 @@
 
         'contains': 'regexp_matches({0}, {1})',
         'replace_all': "regexp_replace({0}, {1}, {2}, 'g')",
-        'map_matches': "coalesce(array_to_string([{3} for piece in [{2} for hit in regexp_extract_all({0}, {1})]], ''), '')",
-        'ascii_pattern': 'replace(' * 11 ~ "regexp_replace({0}, '[A-Za-z]', 'L', 'g'), ' ', 'S'), '" ~ '0123456789' | join("', 'D'), '") ~ "', 'D')",
-        'has_digit_or_sign': "contains({0}, '" ~ '0123456789@:' | join("') or contains({0}, '") ~ "')",
+        'map_matches':
+            "coalesce(array_to_string([{3} for piece in [{2} for hit in regexp_extract_all({0}, {1})]], ''), '')",
+        'ascii_pattern': ascii_pattern,
+        'has_digit_or_sign': has_digit_or_sign,
         'hash': 'cast(hash({0}) >> 1 as bigint)',
         'sketch': '16 * count(distinct case when {0} is not null and hash({0}) % 16 = 0 then hash({0}) end)',
         'json_field': '({0} ->> {1})',
@@ -42,22 +52,27 @@
         'epoch': "case when isfinite({0}) then epoch({0}) else cast(cast({0} as varchar) as double) end",
         'from_epoch': 'make_timestamp(cast({0} * 1000000 as bigint))',
         'iso_text': "strftime({0}, '%Y-%m-%dT%H:%M:%S.%f')",
-        'text_to_zoned': "cast(regexp_replace(regexp_replace({0}, '^(.{{16}}) ?([Z+-])', '\\1:00\\2'), ' ([Z+-])', '\\1') as timestamptz)",
+        'text_to_zoned':
+            "cast(regexp_replace(regexp_replace({0}, '^(.{{16}}) ?([Z+-])', '\\1:00\\2'), "
+            "' ([Z+-])', '\\1') as timestamptz)",
     }) %}
 {% endmacro %}
 
-{# Data: [name, type] of each column of the relation, then of each of `expressions`. Reads no rows. #}
 {% macro _duckdb_describe(d, relation, expressions) %}
-    {%- do return(run_query('describe select ' ~ (['*'] + expressions) | join(', ') ~ ' from ' ~ relation.render()).rows) %}
+    {%- set query %}describe select {{ (['*'] + expressions) | join(', ') }} from {{ relation.render() }}{% endset %}
+    {%- do return(run_query(query).rows) %}
 {% endmacro %}
 
-{# Data: what the catalog knows of a table: `rows`, `bytes`, `changed_at`. None for a view or a file. #}
 {% macro _duckdb_table_stats(d, relation) %}
-    {%- set found = run_query(
-        'select estimated_size from duckdb_tables() where database_name = ' ~ assay._text(d, relation.database)
-        ~ ' and lower(schema_name) = ' ~ assay._text(d, relation.schema | lower)
-        ~ ' and lower(table_name) = ' ~ assay._text(d, relation.identifier | lower)
-    ).rows %}
+    {%- set query %}
+        select estimated_size
+        from duckdb_tables()
+        where
+            database_name = {{ assay._text(d, relation.database) }}
+            and lower(schema_name) = {{ assay._text(d, relation.schema | lower) }}
+            and lower(table_name) = {{ assay._text(d, relation.identifier | lower) }}
+    {%- endset %}
+    {%- set found = run_query(query).rows %}
     {%- do return({'rows': found[0][0], 'bytes': none, 'changed_at': none} if found else none) %}
 {% endmacro %}
 

@@ -1,8 +1,10 @@
 {# SQL: `text` between the marks of `style`, which is the dialect's `identifier` or `string`. #}
 {% macro _quoted(style, text) %}
-    {%- set escaped = [text | string] %}
-    {%- for pair in style.escapes %} {%- do escaped.append(escaped[-1].replace(pair[0], pair[1])) %} {%- endfor %}
-    {%- do return(style.mark ~ escaped[-1] ~ style.mark) %}
+    {%- set escaped = namespace(text=text | string) %}
+    {%- for special, escape in style.escapes %}
+        {%- set escaped.text = escaped.text.replace(special, escape) %}
+    {%- endfor %}
+    {%- do return(style.mark ~ escaped.text ~ style.mark) %}
 {% endmacro %}
 
 {# SQL: a text literal, or a NULL of that type. #}
@@ -19,10 +21,11 @@
 
 {# SQL: a literal of a datetime that has no zone, or a NULL of that type. #}
 {% macro _timestamp(d, time) %}
-    {%- do return('cast(null as ' ~ d.timestamp ~ ')' if time is none else d.naive_literal.format(time.isoformat(' '))) %}
+    {%- if time is none %} {%- do return('cast(null as ' ~ d.timestamp ~ ')') %} {%- endif %}
+    {%- do return(d.naive_literal.format(time.isoformat(' '))) %}
 {% endmacro %}
 
-{# SQL: the seconds since 1970 of a time of this type. #}
+{# SQL: the seconds since 1970 of a time whose `type` is date, naive or zoned. #}
 {% macro _epoch(d, type, sql) %}
     {%- do return((d.get('zoned_epoch', d.epoch) if type == 'zoned' else d.epoch).format(sql)) %}
 {% endmacro %}
@@ -32,7 +35,7 @@
     {%- do return(d.contains.format(sql, assay._quoted(d.string, pattern))) %}
 {% endmacro %}
 
-{# SQL: whether the whole text is `pattern`. #}
+{# SQL: whether the whole text matches `pattern`. #}
 {% macro _is_all(d, sql, pattern) %}
     {%- do return(assay._contains(d, sql, '^(' ~ pattern ~ ')' ~ d.regex_end)) %}
 {% endmacro %}
@@ -44,9 +47,14 @@
 
 {# SQL: a select of constant rows, each a list of SQL values. #}
 {% macro _values_rows(names, rows) %}
-    {%- do return('select * from (values\n            ({})\n        ) as constants ({})'.format(
-        rows | map('join', ', ') | join('),\n            ('), names | join(', ')
-    )) %}
+    {%- set sql -%}
+        select * from (values
+            {%- for row in rows %}
+            ({{ row | join(', ') }}){{ ',' if not loop.last }}
+            {%- endfor %}
+        ) as constants ({{ names | join(', ') }})
+    {%- endset %}
+    {%- do return(sql) %}
 {% endmacro %}
 
 {#
@@ -54,7 +62,9 @@
   boolean, json, struct, array or other. The dialect's `types` pairs a regex with each, and the first to match wins.
 #}
 {% macro _type_of(d, data_type) %}
-    {%- for pair in d.types if modules.re.match(pair[0], data_type | lower) %} {%- do return(pair[1]) %} {%- endfor %}
+    {%- for pattern, type in d.types if modules.re.match(pattern, data_type | lower) %}
+        {%- do return(type) %}
+    {%- endfor %}
     {%- do return('other') %}
 {% endmacro %}
 

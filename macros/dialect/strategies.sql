@@ -6,10 +6,7 @@
 #}
 {% macro _strategy_kind() %}
     {%- set strategy = config.get('incremental_strategy') or 'default' %}
-    {%- if strategy == 'default' %}
-        {#- The other adapters merge, or delete and insert, and these two are of one kind. #}
-        {%- set strategy = 'append' if target.type == 'spark' else 'merge' %}
-    {%- endif %}
+    {%- if strategy == 'default' %} {%- set strategy = assay._dialect().default_strategy %} {%- endif %}
     {%- set has_predicates = config.get('incremental_predicates') or config.get('predicates') %}
     {#- With these options of DuckDB and Databricks, a merge can match or delete rows without a `unique_key`. #}
     {%- set is_custom_merge = strategy == 'merge' and (
