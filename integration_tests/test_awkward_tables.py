@@ -1,5 +1,6 @@
 """Names, types, numbers, texts and sizes that tend to break a profiler."""
 
+import re
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
@@ -14,9 +15,12 @@ from integration_tests.harness.table import Table
 NOW = datetime(2024, 2, 2, 12)
 ODD_NAMES = ["order", "Mixed Case", "it's", 'a"b', "größe", "value", "n", "a.b", "50%", "back\\slash"]
 OUR_WORDS = ["segment", "period", "column_name", "metric", "dimension", "row_count", "dataset", "observed_at", "rows"]
+# The SQL calls a column by its number and its name. The first two differ only beyond where Postgres cuts such an alias.
+HARD_TO_ALIAS = ["界" * 20 + "aaa", "界" * 20 + "aab", "2_order", "counted_value", "frequency", "a */ b -- c"]
+INTEGER_NAMES = ODD_NAMES + OUR_WORDS + HARD_TO_ALIAS
 NAMES = Table.of(
     "Odd Names",
-    {name: ("int", [row % (place + 2) for row in range(30)]) for place, name in enumerate(ODD_NAMES + OUR_WORDS)}
+    {name: ("int", [row % (place + 2) for row in range(30)]) for place, name in enumerate(INTEGER_NAMES)}
     | {"it's": ("text", ["O'Neil", "a\\b", "50%", "{x}", None] * 6)}
     | {name: ("timestamp", [NOW - timedelta(hours=2 * row) for row in range(30)]) for name in ('a"b', "period")},
 )
@@ -55,7 +59,9 @@ NUMBERS = Table.of(
         "large_mean": ("double", [1e9 + step / 4 for step in range(9)]),
         "constant": ("double", [82311.48] * 15),
         "huge": ("double", [1e300, 3e300, -1e299]),
+        "at_the_range": ("double", [1e140, 3e139, -1e140, 2e140, -2e140, 0.0]),
         "tiny": ("double", [1e-300, 3e-300]),
+        "tiny_and_zero": ("double", [0.0, 1e-160]),
         "zeros": ("double", [0.0, -0.0] * 3 + [1.0]),
     },
 )
@@ -131,6 +137,19 @@ def test_every_figure_agrees_with_the_oracle(scanned, cases, name):
 def test_infinity_and_nan_are_set_aside(scanned):
     figures = scanned.figures("numbers", "non_finite")
     assert (figures["mean"], figures["max"], figures["non_finite_count"]) == (1.5, 2, 2)
+
+
+def test_numbers_beyond_1e140_are_set_aside_too(scanned):
+    figures = scanned.figures("numbers", "at_the_range")
+    assert (figures["min"], figures["max"], figures["non_finite_count"]) == (-1e140, 1e140, 2)
+    figures = scanned.figures("numbers", "huge")
+    assert (figures["mean"], figures["distinct_count"], figures["non_finite_count"]) == (None, 3, 3)
+
+
+def test_the_compiled_sql_names_columns_and_metrics(scanned):
+    sql = (scanned.project.directory / "target/compiled/shop/models/scan_numbers.sql").read_text()
+    assert "when 'stddev' then sqrt(" in sql
+    assert not re.search(r"cell_[0-9]|when [0-9]+ then", sql)
 
 
 def test_uniqueness_is_the_share_of_rows_whose_id_occurs_once(scanned):

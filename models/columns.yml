@@ -55,7 +55,7 @@ models:
       - {name: stddev_value, description: "Their sample standard deviation."}
       - {name: sum_value, description: "Their sum."}
       - {name: zero_count, description: "Rows that are 0."}
-      - {name: non_finite_count, description: "Rows that are NaN or infinite."}
+      - {name: non_finite_count, description: "Rows that are NaN, infinite or beyond 1e140 in size."}
       - {name: min_length, description: "Characters in the shortest non-empty text."}
       - {name: max_length, description: "Characters in the longest text."}
       - {name: mean_length, description: "Mean characters in a non-empty text."}

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-# Far enough from a period's start to land inside the next one, whatever the month or the clock change.
+# A step of this length from a period's start lands inside the next period, whatever the month or the clock change.
 STRIDES = {"hour": timedelta(hours=1), "day": timedelta(hours=26), "week": timedelta(days=8), "month": timedelta(32)}
 
 
@@ -29,7 +29,7 @@ class Clock:
     period: str
 
     def instant(self, value: Any) -> datetime | None:
-        """None if the value is NULL or is not a time."""
+        """The value as a moment in UTC, or None if it is NULL or is not a time."""
         moment = parse(value)
         if moment is None:
             return None
@@ -38,17 +38,19 @@ class Clock:
         return (moment if moment.tzinfo else moment.replace(tzinfo=self.zone)).astimezone(UTC).replace(tzinfo=None)
 
     def dated(self, value: Any) -> datetime | None:
-        """`instant`, but None for the future too."""
+        """Like `instant`, but a moment in the future is None too."""
         moment = self.instant(value)
         return moment if moment and moment <= self.now else None
 
     def age(self, value: Any) -> timedelta | None:
+        """A date is as old as the end of its day."""
         if self.dated(value) is None:
             return None
         end = value + timedelta(days=1) if type(value) is date else value
         return max(self.now - self.instant(end), timedelta())
 
     def start(self, moment: datetime) -> datetime:
+        """The start of the period that the moment is in."""
         local = moment.replace(tzinfo=UTC).astimezone(self.zone)
         if self.period == "hour":
             return moment - timedelta(minutes=local.minute, seconds=local.second, microseconds=local.microsecond)
@@ -56,7 +58,9 @@ class Clock:
         return self.instant(local.date() - timedelta(days=days_in))
 
     def after(self, start: datetime) -> datetime:
+        """The start of the next period."""
         return self.start(start + STRIDES[self.period])
 
     def before(self, start: datetime) -> datetime:
+        """The start of the previous period."""
         return self.start(start - timedelta(seconds=1))

@@ -12,10 +12,11 @@ from typing import Any
 from integration_tests.oracle import pii, text
 
 MAX_CATEGORIES = 200
-TOP = 20
+MAX_TOP_ITEMS = 20
+LARGEST_NUMBER = 1e140
 SMALLEST_DEVIATION = 1e-150
 MIN_ROWS_TO_STORE = 5
-CLASSES = {
+TYPE_CLASSES = {
     "number": ("int", "bigint", "float", "double", "decimal"),
     "time": ("date", "timestamp", "timestamptz"),
     "text": ("text", "collated", "ascii_collated", "uuid", "enum"),
@@ -23,12 +24,12 @@ CLASSES = {
     "other": ("json", "array", "struct", "binary"),
 }
 
-# By metric and dimension.
+# The keys are a metric and its dimension.
 ColumnFigures = dict[tuple[str, str | None], float | None]
 
 
 def type_class(kind: str) -> str:
-    return next(name for name, kinds in CLASSES.items() if kind.partition("(")[0] in kinds)
+    return next(name for name, kinds in TYPE_CLASSES.items() if kind.partition("(")[0] in kinds)
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Column:
     skip: frozenset[str] = frozenset()
 
     def count(self, values: Sequence[Any]) -> Counter[Any]:
-        """Rows for each non-empty value."""
+        """Counts the rows of each non-empty value."""
         # NaN differs from itself, so one object must stand for them all.
         counts = Counter(value if value == value else math.nan for value in values if value is not None)
         for value in list(counts):
@@ -59,6 +60,7 @@ def rows_with_pii(counts: Counter[Any]) -> int:
 
 
 def is_private_by_values(column: Column, values: Sequence[Any]) -> bool:
+    """PII makes a column private, unless it is categorical text with PII in under 1% of its rows."""
     if column.type_class not in ("text", "number") or (column.type_class == "text" and "pii" in column.skip):
         return False
     counts = column.count(values)
@@ -68,14 +70,14 @@ def is_private_by_values(column: Column, values: Sequence[Any]) -> bool:
 
 
 def column_figures(column: Column, values: Sequence[Any]) -> ColumnFigures:
-    """All but the top values and patterns."""
+    """Every figure of the column but its top values and patterns."""
     if column.type_class == "other":
         filled = sum(value is not None for value in values)
         return {("completeness", None): percent(filled, len(values)), ("empty_count", None): len(values) - filled}
     counts = column.count(values)
     filled = counts.total()
     unique = sum(rows == 1 for rows in counts.values())
-    plain = {
+    figures = {
         "completeness": percent(filled, len(values)),
         "empty_count": len(values) - filled,
         "distinct_count": len(counts),
@@ -83,21 +85,23 @@ def column_figures(column: Column, values: Sequence[Any]) -> ColumnFigures:
         "duplicate_count": filled - unique,
         "uniqueness": percent(unique, filled),
     }
-    by_kind: ColumnFigures = {}
+    pii_counts: ColumnFigures = {}
     if column.type_class == "number":
-        plain |= number_figures(counts, column.sensitive)
+        figures |= number_figures(counts, column.sensitive)
         if column.sensitive:
-            by_kind["pii_count", "credit_card"] = rows_with_pii(counts)
+            pii_counts["pii_count", "credit_card"] = rows_with_pii(counts)
     if column.type_class == "time" and not column.sensitive:
         seconds = [epoch(value) for value in counts]
-        plain |= {"min": min(seconds, default=None), "max": max(seconds, default=None)}
+        figures |= {"min": min(seconds, default=None), "max": max(seconds, default=None)}
     if column.type_class == "text":
         texts = Counter({str(value): rows for value, rows in counts.items()})
-        plain |= text_figures(texts, "patterns" not in column.skip)
+        figures |= text_figures(texts, "patterns" not in column.skip)
         if "pii" not in column.skip:
             for kind in pii.KINDS:
-                by_kind["pii_count", kind] = sum(rows for value, rows in texts.items() if kind in pii.kinds_in(value))
-    return {(metric, None): value for metric, value in plain.items()} | by_kind
+                pii_counts["pii_count", kind] = sum(
+                    rows for value, rows in texts.items() if kind in pii.kinds_in(value)
+                )
+    return {(metric, None): value for metric, value in figures.items()} | pii_counts
 
 
 def epoch(value: date) -> float:
@@ -105,33 +109,37 @@ def epoch(value: date) -> float:
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
-def to_float(exact: Fraction | int) -> float | None:
-    """None for what no double can hold."""
-    try:
-        return float(exact)
-    except OverflowError:
-        return None
-
-
 def number_figures(counts: Counter[Any], sensitive: bool) -> dict[str, float | None]:
-    finite = {
+    # NaN fails this comparison too.
+    in_range = {
         value if isinstance(value, int) else Fraction(value): rows
         for value, rows in counts.items()
-        if math.isfinite(value)
+        if abs(float(value)) <= LARGEST_NUMBER
     }
-    size = sum(finite.values())
-    figures: dict[str, float | None] = {"zero_count": finite.get(0, 0), "non_finite_count": counts.total() - size}
-    if not sensitive:
-        figures |= {"min": float(min(finite)) if size else None, "max": float(max(finite)) if size else None}
-        total = sum(value * rows for value, rows in finite.items())
-        squares = sum(value * value * rows for value, rows in finite.items())
-        figures |= {"sum": to_float(total) if size else None, "mean": float(Fraction(total, size)) if size else None}
-        figures["stddev"] = None
-        if size > 1:
-            variance = Fraction(size * squares - total * total, size * (size - 1))
-            deviation = float((Decimal(variance.numerator) / variance.denominator).sqrt())
-            figures["stddev"] = deviation if deviation >= SMALLEST_DEVIATION else 0
-    return figures
+    size = sum(in_range.values())
+    figures: dict[str, float | None] = {"zero_count": in_range.get(0, 0), "non_finite_count": counts.total() - size}
+    if sensitive:
+        return figures
+    if not size:
+        return figures | dict.fromkeys(["min", "max", "sum", "mean", "stddev"])
+
+    total = sum(value * rows for value, rows in in_range.items())
+    squares = sum(value * value * rows for value, rows in in_range.items())
+    return figures | {
+        "min": float(min(in_range)),
+        "max": float(max(in_range)),
+        "sum": float(total),
+        "mean": float(Fraction(total, size)),
+        "stddev": sample_deviation(size, total, squares),
+    }
+
+
+def sample_deviation(size: int, total: Fraction | int, squares: Fraction | int) -> float | None:
+    if size < 2:
+        return None
+    variance = Fraction(size * squares - total * total, size * (size - 1))
+    deviation = float((Decimal(variance.numerator) / variance.denominator).sqrt())
+    return deviation if deviation >= SMALLEST_DEVIATION else 0
 
 
 def text_figures(counts: Counter[str], with_format: bool) -> dict[str, float | None]:
@@ -156,11 +164,11 @@ def most_frequent(counts: Counter[Any], label: Callable[[str], str]) -> list[tup
     labelled: Counter[str] = Counter()
     for value, rows in counts.items():
         labelled[label(text.canonical(value))] += rows
-    return sorted(labelled.items(), key=lambda item: (-item[1], item[0]))[:TOP]
+    return sorted(labelled.items(), key=lambda item: (-item[1], item[0]))[:MAX_TOP_ITEMS]
 
 
-def may_store(column: Column, pattern: str, rows: int) -> bool:
-    """A pattern without a letter or a digit spells out its value."""
+def may_store_pattern(column: Column, pattern: str, rows: int) -> bool:
+    """A pattern without a letter or a digit spells out its value, so it needs a public column and enough rows."""
     return "L" in pattern or "D" in pattern or (rows >= MIN_ROWS_TO_STORE and not column.sensitive)
 
 
@@ -176,9 +184,9 @@ def ranked_figures(column: Column, values: Sequence[Any], is_categorical: bool) 
                 figures["top_value", value] = rows
     if column.type_class == "text" and "patterns" not in column.skip:
         for pattern, rows in most_frequent(counts, text.compressed):
-            if may_store(column, pattern, rows):
+            if may_store_pattern(column, pattern, rows):
                 figures["compressed_pattern", pattern] = rows
         for pattern, rows in most_frequent(counts, text.symbols):
-            if may_store(column, pattern, rows):
+            if may_store_pattern(column, pattern, rows):
                 figures["expanded_pattern", text.shortened(pattern)] = rows
     return figures

@@ -24,7 +24,7 @@ from integration_tests.oracle.columns import (
 from integration_tests.oracle.text import canonical
 
 MAX_COMPLETE_PERIODS = 400
-# Those of the tests' columns whose names make them private. test_private_columns.py lists the rest one by one.
+# The column names in these tests that make a column private. test_private_columns.py tries the other such names.
 PRIVATE_NAMES = {"email", "phone", "salary", "diagnosis"}
 AGGREGATES: dict[str, Callable[[list[Any]], Any]] = {
     "sum": lambda values: sum(values) if values else None,
@@ -53,7 +53,7 @@ class Figure(NamedTuple):
     is_complete: bool
 
 
-# Column, metric, dimension, value and the rows behind it.
+# A column's name, a metric, its dimension, its value, and the number of rows that it was measured on.
 Measured = tuple[str | None, str, str | None, Any, int]
 
 
@@ -76,27 +76,8 @@ class Dataset:
             self.rows = [row for row in self.rows if (self.clock.instant(row[self.timestamp]) or since) >= since]
         self.sensitive = {name for name, own in columns.items() if own.get("sensitive")}
         self.sensitive |= PRIVATE_NAMES & table.types.keys()
-        self.columns = [
-            Column(
-                name,
-                type_class(table.types[name]),
-                frozenset(
-                    canonical(value)
-                    for holder in (settings, columns.get(name, {}))
-                    for value in holder.get("empty_values", [])
-                ),
-                name in self.sensitive,
-                frozenset(settings.get("skip", [])),
-            )
-            for name in settings.get("columns", table.types)
-            if name not in settings.get("exclude", [])
-        ]
-        self.columns = [
-            replace(column, sensitive=True)
-            if is_private_by_values(column, [row[column.name] for row in self.rows])
-            else column
-            for column in self.columns
-        ]
+        monitored = [name for name in settings.get("columns", table.types) if name not in settings.get("exclude", [])]
+        self.columns = [self.column(name, table.types[name], columns.get(name, {})) for name in monitored]
         self.categorical = {
             column.name
             for column in self.columns
@@ -106,7 +87,20 @@ class Dataset:
         label_columns = {settings.get("segment"), *(metric.get("group_by") for metric in settings.get("metrics", []))}
         self.labellers = {name: self.labeller(name) for name in label_columns if name}
 
+    def column(self, name: str, data_type: str, own_settings: dict[str, Any]) -> Column:
+        empty_values = [*self.settings.get("empty_values", []), *own_settings.get("empty_values", [])]
+        column = Column(
+            name,
+            type_class(data_type),
+            placeholders=frozenset(map(canonical, empty_values)),
+            skip=frozenset(self.settings.get("skip", [])),
+        )
+        values = [row[name] for row in self.rows]
+        return replace(column, sensitive=name in self.sensitive or is_private_by_values(column, values))
+
     def labeller(self, column: str) -> Callable[[Row], str]:
+        """Returns a function that gives a row's segment or group. Small and surplus groups become "(other)"."""
+
         def label(value: Any) -> str:
             if column in self.sensitive:
                 return "(masked)"
@@ -127,6 +121,8 @@ class Dataset:
         figures = self.totals()
         by_period = grouped(self.rows, self.period_of)
         by_period.pop(None, None)
+
+        # Periods are observed from the running one backwards. The rows before them all are one more observation.
         start, starts = self.clock.start(now), []
         while by_period and start >= min(by_period) and len(starts) <= MAX_COMPLETE_PERIODS:
             starts.append(start)
@@ -161,29 +157,29 @@ class Dataset:
         segments = {None: rows} | (grouped(rows, self.labellers[segment]) if segment else {})
         figures = {}
         for label, members in segments.items():
-            measured = [*self.profile(members, ranked=label is None), *self.custom(members)]
+            measured = [*self.profile(members, with_top_items=label is None), *self.custom(members)]
             if period is None and self.timestamp:
                 measured += self.freshness(members)
             for *key, value, row_count in measured:
                 figures[Key(period, at, label, *key)] = Figure(value, row_count, is_complete)
         return figures
 
-    def profile(self, rows: list[Row], ranked: bool) -> Iterator[Measured]:
+    def profile(self, rows: list[Row], with_top_items: bool) -> Iterator[Measured]:
         size = len(rows)
-        flawless = percent(size, size)
+        correctness = percent(size, size)  # These datasets have no rules, so every row passes.
         completeness = []
         for column in self.columns:
             values = [row[column.name] for row in rows]
             figures = column_figures(column, values)
-            if ranked:
+            if with_top_items:
                 figures |= ranked_figures(column, values, column.name in self.categorical)
-            figures["correctness", None] = flawless
+            figures["correctness", None] = correctness
             completeness.append(figures["completeness", None])
             yield from ((column.name, *key, value, size) for key, value in figures.items())
         yield None, "record_count", None, size, size
         yield None, "completeness", None, statistics.fmean(completeness) if size else None, size
-        yield None, "correctness", None, flawless, size
-        yield None, "valid_records", None, flawless, size
+        yield None, "correctness", None, correctness, size
+        yield None, "valid_records", None, correctness, size
         if key := self.settings.get("id"):
             ids = Counter(tuple(row[name] for name in ([key] if isinstance(key, str) else key)) for row in rows)
             unique = sum(times == 1 and None not in value for value, times in ids.items())

@@ -14,7 +14,7 @@ REPEATS = ["", "", "", "*", "+", "?", "{2}", "{1,2}", "{,2}", "{2,}", "+?"]
 
 
 class Expectation(NamedTuple):
-    """`passes(value, negated)`. Negation is an argument, since NULL passes a term and its opposite alike."""
+    """`passes` takes a value and whether the expectation is negated, since NULL passes a term and its opposite."""
 
     text: str
     passes: Callable[[str | None, bool], bool]
@@ -42,8 +42,8 @@ def random_regex(random: Random, depth: int = 1) -> str:
     return "".join(piece + random.choice(REPEATS) for piece in pieces)
 
 
-def judged(rule: str, holds: Callable[[str], bool | None]) -> Expectation:
-    """`holds` gives None for a value that it cannot read."""
+def passing_null(rule: str, holds: Callable[[str], bool | None]) -> Expectation:
+    """An expectation that NULL passes. A value for which `holds` gives None fails it, whether negated or not."""
     return Expectation(rule, lambda value, negated: value is None or holds(value) is (not negated))
 
 
@@ -51,7 +51,7 @@ def regex_term(random: Random) -> Expectation:
     pattern = random.choice(["", "", "(?i)"]) + random.choice(["", "^"]) + random_regex(random)
     is_anchored = random.random() < 0.5
     compiled = re.compile(pattern + r"\Z" * is_anchored, re.ASCII)
-    return judged(f"REGEX({quoted(pattern + '$' * is_anchored)})", lambda value: bool(compiled.search(value)))
+    return passing_null(f"REGEX({quoted(pattern + '$' * is_anchored)})", lambda value: bool(compiled.search(value)))
 
 
 def random_term(random: Random, rows: Sequence[str | None]) -> Expectation:
@@ -71,14 +71,14 @@ def random_term(random: Random, rows: Sequence[str | None]) -> Expectation:
         "IS_NUMBER": lambda value: number(value) is not None,
         "IS_TRIMMED_STRING": lambda value: value == value.strip(),
     }
-    strict = {"NOT_EMPTY": str.strip, "IS_TRUE": "1".__eq__, "IS_FALSE": "0".__eq__}
-    name = random.choice([*numbers, *texts, *checks, *strict, "REGEX"])
+    failing_null = {"NOT_EMPTY": str.strip, "IS_TRUE": "1".__eq__, "IS_FALSE": "0".__eq__}
+    name = random.choice([*numbers, *texts, *checks, *failing_null, "REGEX"])
     if name == "REGEX":
         return regex_term(random)
     if name in checks:
-        return judged(name, checks[name])
-    if name in strict:
-        return Expectation(name, lambda value, negated: bool(value and strict[name](value)) != negated)
+        return passing_null(name, checks[name])
+    if name in failing_null:
+        return Expectation(name, lambda value, negated: bool(value and failing_null[name](value)) != negated)
 
     read = (numbers | texts)[name]
     operator = random.choice(["", "NOT", "IN", "NOT_IN"] + ["IN_RANGE", "OUT_OF_RANGE"] * (name in numbers))
@@ -96,7 +96,7 @@ def random_term(random: Random, rows: Sequence[str | None]) -> Expectation:
         is_inside = items[0] <= seen <= items[1] if "RANGE" in operator else seen in items
         return is_inside != operator.startswith(("NOT", "OUT"))
 
-    return judged(f"{name} {operator} {operand}", holds)
+    return passing_null(f"{name} {operator} {operand}", holds)
 
 
 def random_expectation(random: Random, rows: Sequence[str | None], depth: int = 2) -> Expectation:

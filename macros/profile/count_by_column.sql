@@ -1,141 +1,207 @@
 {#
-  SQL: the steps from `scanned_rows` to `tallies` for an engine that keeps a CTE in memory: each column is grouped on its
-  own type, eight to a pass, since a row store unpacks each row anew for every pass. The columns are tallied in lanes,
-  so that none pays for another's tests:
-    text, number   kept, because only their size tells whether they have top values and whether patterns need a sample
-    wide_number    known to have no top values, so the counts stream into their tallies
-    wide_text      known to need a sample, which is picked as the counts stream by
+  SQL: the steps from `scanned_rows` to `partial_aggregates`, for an engine that can keep a CTE in memory. Each column
+  is grouped in its own type, and follows one of four strategies, so that none pays for the tests that another needs:
+    text, number      The value counts are kept, because only their number tells whether the column has top values and
+                      whether its patterns need a sample. Times and booleans go with the numbers
+    streamed_number   The column is known to have no top values, so its value counts are summed up as they stream by
+    streamed_text     The column is also known to need a sample, which is picked from the stream
+
+  A plain table is read where it lies. Any other source costs work to read, so it is copied, 32 columns at a time.
 #}
-{% macro _tally_by_column(d, plan, profile) %}
-    {#- A plain table is read where it lies. Anything that costs work to read is read once for every 32 columns. #}
-    {%- set table = plan.relation.render() %}
-    {%- set is_plain = plan.stats and not profile.observation and plan.source == 'select * from ' ~ table ~ ' as stored_rows' %}
-    {%- set steps, lanes = [], {} %}
-    {%- for batch in profile.cells | batch(2000 if is_plain else 32) %}
-        {%- set from = table if is_plain else 'cells_' ~ loop.index %}
-        {%- for cell in batch %}
-            {%- set column = cell.column %}
-            {%- if cell.type_class == 'text' %}
-                {%- set lane = 'wide_text' if is_plain and plan.stats.rows and cell.surveyed > 100000 else 'text' %}
-            {%- else %}
-                {%- set lane = 'wide_number' if cell.surveyed > 10000 or 'key' in cell.type_class else 'number' %}
-            {%- endif %}
-            {%- set type = column.data_type if column.type_class in ['number', 'time'] else column.type %}
-            {%- do cell.update({'from': from, 'name_in_sql': 'cell_' ~ cell.number, 'item': cell.sql ~ ' as cell_' ~ cell.number}) %}
-            {%- do lanes.setdefault(lane, {}).setdefault(type ~ cell.is_sketched, []).append(cell) %}
-        {%- endfor %}
-        {%- set items = ['assay_period as period_start' if profile.by_period, 'assay_label_1 as segment' if profile.by_segment] %}
-        {%- do steps.append(assay._step(
-            from ~ ' as materialized',
-            'select\n            {}\n        from scanned_rows'.format((items + batch | map(attribute='item') | list) | select | join(',\n            '))
-        )) if not is_plain %}
-    {%- endfor %}
+{% macro _aggregate_by_column(d, plan, profile) %}
+    {% set table = plan.relation.render() %}
+    {% set is_unfiltered = plan.source == 'select * from ' ~ table ~ ' as stored_rows' %}
+    {% set is_plain_table = plan.stats and is_unfiltered and not profile.observation %}
 
-    {%- set tallies = [] %}
-    {%- for lane, types in lanes.items() %}
-        {%- set counts = [] %}
-        {%- for cells in types.values() %}
-            {%- set selects = [] %}
-            {%- for _, alike in cells | groupby('from') %}
-                {%- for some in alike | batch(1 if 'wide' in lane or cells[0].is_sketched else 8) %}
-                    {%- do selects.append(assay._count_cells(d, profile, some, is_plain)) %}
-                {%- endfor %}
-            {%- endfor %}
-            {%- do counts.append(
-                'select {}, {} as text_value, {} as number_value, n\n        from (\n            '.format(profile.key, *assay._counted_value(d, cells[0].column, 'v'))
-                ~ assay._union(selects, '\n            ') ~ '\n        ) as counted'
-            ) %}
-        {%- endfor %}
-        {%- do steps.append(assay._tally_lane(d, plan, profile, lane, assay._union(counts, '\n        '), tallies)) %}
-    {%- endfor %}
-    {%- do return((steps + [assay._step('tallies as', 'select * from ' ~ tallies | join('\n        union all select * from '))]) | join(',\n\n    ')) %}
-{% endmacro %}
+    {% for column in profile.columns %}
+        {% if column.type_class == 'text' %}
+            {% set is_streamed = is_plain_table and plan.stats.rows and column.distinct_estimate > 100000 %}
+            {% set strategy = 'streamed_text' if is_streamed else 'text' %}
+        {% else %}
+            {% set is_streamed = column.distinct_estimate > 10000 or column.type_class in ['id', 'window_id'] %}
+            {% set strategy = 'streamed_number' if is_streamed else 'number' %}
+        {% endif %}
 
-{# SQL: the steps of one lane. Adds the names of those that are tallies to `tallies`. #}
-{% macro _tally_lane(d, plan, profile, lane, counts, tallies) %}
-    {% set key, is_text = profile.key, 'true' if 'text' in lane %}
-    {% set has_values = profile.has_top_values and 'wide' not in lane %}
-    {% set has_patterns = profile.has_patterns and is_text %}
-    {% set is_kept = has_values or has_patterns and lane == 'text' %}
-    {% set figures = assay._figure_fields(d, profile, is_text) %}
-    {% set sized = '{0}_counts inner join {0}_sizes using ({1})'.format(lane, key) %}
-    {% if has_patterns and not is_kept %}
-        {% set stride = [plan.stats.rows // 10000, 2] | max %}
-        {% do figures.update(label='case when {} then text_value end'.format(assay._is_in_sample(d, stride))) %}
-        {% set sized = '(select {}, label as text_value, number_value, n, {} as stride from wide_text_tallies) as kept'.format(key, stride) %}
-    {% endif %}
-    {#- The `case` keeps the test for blanks from running before the cheaper one. #}
-    {% set filled = '\n            where case when {} then not {} end' %}
-    {% set is_empty = assay._is_empty_count(d, is_text) %}
-    {% do tallies.extend([lane ~ '_tallies', lane ~ '_values' if has_values, lane ~ '_patterns' if has_patterns] | select) %}
+        {# The number in front keeps an alias apart from our own names and from other aliases, wherever it is cut. #}
+        {% set alias = assay._quoted(d.identifier, column.number ~ '_' ~ (column.name or column.type_class)[:30]) %}
+        {% set typed_as = column.typed_as %}
+        {% set type = typed_as.data_type if typed_as.type_class in ['number', 'time'] else typed_as.type %}
+        {% do column.update(
+            strategy=strategy,
+            alias=alias,
+            select_item=column.sql ~ ' as ' ~ alias,
+            source=table if is_plain_table else 'column_batch_' ~ (loop.index0 // 32 + 1),
+            pass_type=type ~ column.is_sketched
+        ) %}
+    {% endfor %}
+
+    {% set strategies = profile.columns | groupby('strategy') | list %}
     {% set steps -%}
-    {{ lane }}_counts as {{ 'materialized ' if is_kept }}(
-        {{ counts }}
+    {% for batch in profile.columns | batch(32) if not is_plain_table -%}
+    {{ batch[0].source }} as materialized (
+        select
+            {%- if profile.by_period %} assay_period as period_start,{% endif %}
+            {%- if profile.by_segment %} assay_label_1 as segment,{% endif %}
+            {{ batch | map(attribute='select_item') | join(',\n            ') }}
+        from scanned_rows
     ),
 
-    {{ lane }}_tallies as materialized (
-        {{ assay._tally(d, profile, figures, lane ~ '_counts') }}
-    )
-    {%- if is_kept %},
+    {% endfor %}
+    {%- for strategy, columns in strategies -%}
+    {{ assay._strategy_steps(d, plan, profile, strategy, assay._value_counts(d, profile, columns, is_plain_table)) }},
 
-    {{ lane }}_sizes as (
+    {% endfor -%}
+    partial_aggregates as (
+        {%- for strategy, _ in strategies %}
+        {{ 'union all ' if not loop.first }}select * from {{ strategy }}_partials
+        {%- endfor %}
+    )
+    {%- endset %}
+    {% do return(steps) %}
+{% endmacro %}
+
+{# SQL: the steps from the value `counts` of one strategy's columns to `<strategy>_partials`. #}
+{% macro _strategy_steps(d, plan, profile, strategy, counts) %}
+    {% set key = profile.key %}
+    {% set is_text = 'true' if 'text' in strategy %}
+    {% set is_streamed = 'streamed' in strategy %}
+    {% set has_values = profile.has_top_values and not is_streamed %}
+    {% set has_patterns = profile.has_patterns and is_text %}
+    {% set keeps_counts = has_values or has_patterns and not is_streamed %}
+    {% set is_empty = assay._is_empty_value(d, is_text) %}
+    {% set fields = assay._figure_fields(d, profile, is_text) %}
+
+    {% if has_patterns and is_streamed %}
+        {# A sampled text becomes the label of a partial aggregate of its own, and is read back from there. #}
+        {% set stride = [plan.stats.rows // 10000, 2] | max %}
+        {% do fields.update(label='case when {} then text_value end'.format(assay._is_in_sample(d, stride))) %}
+        {% set sized_counts -%}
+            (
+                select {{ key }}, label as text_value, number_value, frequency, {{ stride }} as stride
+                from streamed_text_figures
+            ) as sampled_counts
+        {%- endset %}
+    {% else %}
+        {% set sized_counts %}{{ strategy }}_counts inner join {{ strategy }}_sizes using ({{ key }}){% endset %}
+    {% endif %}
+
+    {# Each `case` keeps the costly test for blank text from running before the cheap test. #}
+    {% set categorical_counts -%}
+            {{ sized_counts }}
+            where case when value_total <= 200 then not {{ is_empty }} end
+                and value_total <= 200 and {{ profile.is_whole }}
+    {%- endset %}
+    {% set sampled_counts -%}
+            {{ sized_counts }}
+            where case when {{ assay._is_in_sample(d, 'stride') }} then not {{ is_empty }} end
+    {%- endset %}
+    {% set value_fields = {'kind': "'value'", 'label': 'text_value', 'number_value': 'number_value'} %}
+
+    {% set steps -%}
+    {{ strategy }}_counts as {{ 'materialized ' if keeps_counts }}(
+        {{- counts }}
+    ),
+
+    {{ strategy }}_figures as materialized (
+        {{ assay._partial_aggregates(d, profile, fields, strategy ~ '_counts') }}
+    ),
+    {%- if keeps_counts %}
+
+    {{ strategy }}_sizes as (
         select
             {{ key }}, sum(value_count) as value_total,
-            {{ assay._stride(d, profile, 'sum(value_count) > 100000', 'sum(n * value_count)') }} as stride
-        from {{ lane }}_tallies
+            {{ assay._stride(d, profile, 'sum(value_count) > 100000', 'sum(frequency * value_count)') }} as stride
+        from {{ strategy }}_figures
         where kind <> 'empty'
         group by {{ key }}
-    )
+    ),
     {%- endif %}
-    {%- if has_values %},
 
-    {{ lane }}_values as (
-        {{ assay._tally(
-            d, profile, {'kind': "'value'", 'label': 'text_value', 'number_value': 'number_value'},
-            sized ~ filled.format('value_total <= 200', is_empty) ~ ' and value_total <= 200 and ' ~ profile.is_whole
-        ) }}
+    {{ strategy }}_partials as (
+        select * from {{ strategy }}_figures
+        {%- if has_values %}
+        union all
+        {{ assay._partial_aggregates(d, profile, value_fields, categorical_counts) }}
+        {%- endif %}
+        {%- if has_patterns %}
+        union all
+        {{ assay._partial_aggregates(d, profile, assay._pattern_fields(d), sampled_counts) }}
+        {%- endif %}
     )
-    {%- endif %}
-    {%- if has_patterns %},
-
-    {{ lane }}_patterns as (
-        {{ assay._tally(d, profile, assay._pattern_fields(d), sized ~ filled.format(assay._is_in_sample(d, 'stride'), is_empty)) }}
-    )
-    {%- endif %}
     {%- endset %}
     {% do return(steps) %}
 {% endmacro %}
 
 {#
-  SQL: the rows `n` of each value `v` of some cells of one type, in one pass. A sketched cell comes alone and is not grouped:
-  each of its rows is a count of 1. The id across all periods comes alone too.
+  SQL: the value counts of one strategy's `columns`. Up to eight columns of one type share a pass over their source,
+  because a row store unpacks each row anew for every pass. Streamed and sketched columns each have their own pass.
 #}
-{% macro _count_cells(d, profile, cells, is_plain) %}
-    {% set first, names = cells[0], cells | map(attribute='name_in_sql') | list %}
-    {% set is_apart = first.type_class != 'window_key' %}
-    {% set by_segment = profile.by_segment and is_apart %}
-    {% set sets = [] %}
-    {% for name in names %} {% do sets.extend([[name], ['segment', name]] if by_segment else [[name]]) %} {% endfor %}
+{% macro _value_counts(d, profile, columns, is_plain_table) %}
+    {%- for _, of_type in columns | groupby('pass_type') %}
+        {%- set first = of_type[0] %}
+        {%- set pass_size = 1 if 'streamed' in first.strategy or first.is_sketched else 8 %}
+        {%- set passes = [] %}
+        {%- for _, of_source in of_type | groupby('source') %}
+            {%- for together in of_source | batch(pass_size) %}
+                {%- do passes.append(assay._counting_pass(d, profile, together, is_plain_table)) %}
+            {%- endfor %}
+        {%- endfor %}
+        {%- set text_value, number_value = assay._counted_value(d, first.typed_as, 'counted_value') %}
+
+        {#- The passes are bracketed in batches, because parsers recurse once for each `union`. #}
+        {%- set select %}
+        {{ 'union all ' if not loop.first }}select
+            {{ profile.key }}, {{ text_value }} as text_value, {{ number_value }} as number_value, frequency
+        from (
+            {%- for batch in passes | batch(50) %}
+            {{ 'union all ' if not loop.first }}({{ batch | join('\n            union all ') }})
+            {%- endfor %}
+        ) as counted
+        {%- endset %}
+        {{- select }}
+    {%- endfor %}
+{%- endmacro %}
+
+{#
+  SQL: the `frequency` of each `counted_value` of some columns of one type, in one pass. A sketched column is not
+  grouped: each of its rows is a value count with a frequency of 1.
+#}
+{% macro _counting_pass(d, profile, columns, is_plain_table) %}
+    {% set first = columns[0] %}
+    {% set aliases = columns | map(attribute='alias') | list %}
+    {% set by_period = profile.by_period and first.type_class != 'window_id' %}
+    {% set by_segment = profile.by_segment and first.type_class != 'window_id' %}
+    {% set grouping_sets = [] %}
+    {% for alias in aliases %}
+        {% do grouping_sets.extend([[alias], ['segment', alias]] if by_segment else [[alias]]) %}
+    {% endfor %}
+
     {% set sql -%}
             select
-            {%- if profile.by_period %} {{ 'period_start' if is_apart else assay._timestamp(d, none) ~ ' as period_start' }},{% endif %}
-            {%- if profile.by_segment %} coalesce({{ 'segment' if by_segment else assay._text(d, none) }}, '(all)') as segment,{% endif %}
-            {%- if names[1:] %}
-                case {% for cell in cells %}when grouping({{ cell.name_in_sql }}) = 0 then {{ cell.number }} {% endfor %}end as column_no,
-                coalesce({{ names | join(', ') }})
-            {%- else %} {{ first.number }} as column_no, {{ names[0] }}
-            {%- endif %} as v, {{ 1 if first.is_sketched else 'count(*)' }} as n
-            from {% if is_plain %}(select {{ cells | map(attribute='item') | join(', ') }} from {{ first.from }}) as cells
-            {%- elif first.is_sketched and by_segment -%}
-            (select {{ 'period_start, ' if profile.by_period }}unnest(array[null, segment]) as segment, {{ names[0] }} from {{ first.from }}) as cells
-            {%- else %}{{ first.from }}{% endif %}
-            {{ assay._group_by(['period_start'] if profile.by_period and is_apart else [], sets) if not first.is_sketched }}
+                {%- if by_period %} period_start,
+                {%- elif profile.by_period %} {{ assay._timestamp(d, none) }} as period_start,
+                {%- endif %}
+                {%- if profile.by_segment %}
+                coalesce({{ 'segment' if by_segment else assay._text(d, none) }}, '(all)') as segment,
+                {%- endif %}
+                {%- if columns | length > 1 %}
+                case
+                    {%- for column in columns %} when grouping({{ column.alias }}) = 0 then {{ column.number }}
+                    {%- endfor %} end as column_no,
+                coalesce({{ aliases | join(', ') }})
+                {%- else %} {{ first.number }} as column_no, {{ first.alias }}
+                {%- endif %} as counted_value, {{ 1 if first.is_sketched else 'count(*)' }} as frequency
+            {%- if is_plain_table %}
+            from (select {{ columns | map(attribute='select_item') | join(', ') }} from {{ first.source }}) as picked
+            {%- elif first.is_sketched and by_segment %}
+            from (
+                select {{ 'period_start, ' if by_period }}unnest(array[null, segment]) as segment, {{ first.alias }}
+                from {{ first.source }}
+            ) as whole_and_segment
+            {%- else %}
+            from {{ first.source }}
+            {%- endif %}
+            {{ assay._group_by(['period_start'] if by_period else [], grouping_sets) if not first.is_sketched }}
     {%- endset %}
     {% do return(sql) %}
-{% endmacro %}
-
-{# SQL: the union of many selects, bracketed in batches because parsers recurse once for each `union`. #}
-{% macro _union(selects, line) %}
-    {%- set batches = selects | batch(50) | map('join', line ~ 'union all ') | list %}
-    {%- do return('(' ~ batches | join(')' ~ line ~ 'union all (') ~ ')' if batches[1:] else batches[0]) %}
 {% endmacro %}

@@ -1,69 +1,69 @@
 {#
-  SQL: the steps from `tallies` to `ranked_figures`, which has a row for each column (`output` is figures), top value and
-  pattern (`item`). Each step reads the one before exactly once, because some warehouses run a CTE anew for every reader.
-  The first window spreads the rows by column, and Spark needs no other shuffle before the last step.
+  SQL: the steps from `partial_aggregates` to `ranked_figures`. That has a row for each column, whose `output` is
+  figures, and a row for each top value and pattern, whose text is its `item`.
 
-  The squared deviations of a column are those within each tally plus those between the tallies' means and the column's.
-  Beside a huge number they are in units of 1e180, where a plain one is next to nothing.
+  Each step reads the one before exactly once, because some warehouses run a CTE anew for every reader. The first window
+  spreads the rows by column, and Spark needs no other shuffle before the last step.
+
+  The squared deviations of a column are those within each partial aggregate, plus those between its mean and the
+  column's. Deviations under 1e-150 count as 0, because Postgres raises an error when a square underflows.
 #}
 {% macro _figure_steps(d, profile) %}
     {% set key = profile.key %}
-    {% set feeds = [
-        ["'figures'", "'figures'"], ["'value'", "'top_value'"],
-        ["'pattern'", "'figures'"], ["'pattern'", "'expanded_pattern'"], ["'pattern'", "'compressed_pattern'"],
+    {% set outputs_by_purpose = [
+        ["'figures'", "'figures'"],
+        ["'value'", "'top_value'"],
+        ["'pattern'", "'figures'"],
+        ["'pattern'", "'expanded_pattern'"],
+        ["'pattern'", "'compressed_pattern'"],
     ] %}
+    {% set format_counts = assay._format_counts(d, 'label') if profile.has_patterns else {} %}
+    {% set spellings = profile.columns | map(attribute='spelling') | unique if profile.has_top_values else [] %}
+    {% set over_column = 'over (partition by placed_figures.column_no)' %}
+
     {% set steps -%}
-    -- An empty tally for every column, so that no rows give counts of 0.
-    all_tallies as (
-        select * from tallies
+    -- An empty partial aggregate for every column, so that a column without rows still has counts of 0.
+    all_partials as (
+        select * from partial_aggregates
         union all
         select
             {%- if profile.by_period %} period_start,{% endif %}
-            {%- if profile.by_segment %} '(all)',{% endif %} column_no, 'empty', 0, null, null, null, 0, 0, null, null, null, null
+            {%- if profile.by_segment %} '(all)',{% endif %} column_no, 'empty', 0, null, null, null, 0, 0,
+            {{ 'null, ' * (profile.sums | length) }}null, null, null, null
         from profiled_columns
         {%- if profile.by_period %}
         cross join periods
-        where periods.period <> 'older' and type_class <> 'window_key'
+        where periods.period <> 'older' and type_class <> 'window_id'
         {%- endif %}
     ),
 
-    summed_tallies as (
+    summed_partials as (
         select
             *,
-            n * value_count as row_count,
-            kind in ('plain', 'zero', 'huge', 'non_finite') as is_filled,
+            frequency * value_count as row_count,
+            kind in ('ordinary', 'out_of_range') as is_filled,
             kind in ('pattern', 'sampled_pattern') as is_pattern,
-            sum(case when kind = 'plain' then n * x_sum else 0 end) over (partition by {{ key }}) as plain_sum,
-            sum(case when kind = 'huge' then n * x_sum end) over (partition by {{ key }}) as huge_sum,
-            sum(case when kind <> 'empty' and x_sum is not null then n * value_count end) over (partition by {{ key }}) as finite_rows
-        from all_tallies
+            sum(case when kind = 'ordinary' then frequency * measured_sum end)
+                over (partition by {{ key }}) as ordinary_sum,
+            sum(case when kind = 'ordinary' then frequency * value_count else 0 end)
+                over (partition by {{ key }}) as ordinary_rows
+        from all_partials
     ),
 
     deviations as (
         select
             *,
             case when is_pattern then 'pattern' when kind = 'value' then 'value' else 'figures' end as purpose,
-            cast(case when kind = 'huge' then 1e180 when is_filled then 1 end as {{ d.double }}) as unit,
-            case
-                when huge_sum is null or kind = 'huge' then x_variance
-                when x_variance > 1e100 then x_variance / 1e180 / 1e180
-                else 0
-            end as within_tally,
-            case
-                when huge_sum is null then x_sum / nullif(value_count, 0) - plain_sum / nullif(finite_rows, 0)
-                else
-                    case when kind = 'huge' then x_sum when abs(x_sum) > 1e50 then x_sum / 1e180 else 0 * x_sum end / nullif(value_count, 0)
-                    - (huge_sum + case when abs(plain_sum) > 1e50 then plain_sum / 1e180 else 0 end) / nullif(finite_rows, 0)
-            end as off_mean
-        from summed_tallies
+            measured_sum / nullif(value_count, 0) - ordinary_sum / nullif(ordinary_rows, 0) as mean_offset
+        from summed_partials
     ),
 
-    -- Each tally once for every output that it feeds.
+    -- Each partial aggregate once for every output that it feeds.
     outputs as (
         select
             deviations.*,
             output,
-            {%- for name, sql in assay._format_counts(d, 'label').items() if profile.has_patterns %}
+            {%- for name, sql in format_counts.items() %}
             case when output = 'figures' and is_pattern then {{ sql }} end as {{ name }},
             {%- endfor %}
             case
@@ -72,13 +72,14 @@
                 when output = 'expanded_pattern' then substr(label, 1, 1000)
                 when output = 'compressed_pattern' then substr({{ assay._compressed_pattern(d, 'label') }}, 1, 1000)
                 {%- endif %}
-                {%- for kind in profile.cells | map(attribute='spelling') | unique if profile.has_top_values and kind != 'text' %}
-                when spelling = '{{ kind }}' then {{ assay._spelled(d, kind, 'label', 'number_value') }}
+                {%- for spelling in spellings if spelling != 'text' %}
+                when spelling = '{{ spelling }}' then {{ assay._spelled(d, spelling, 'label', 'number_value') }}
                 {%- endfor %}
                 else label
             end as item
         from deviations
-        inner join ({{ d.constant_rows(['purpose', 'output'], feeds) }}) as feeds on feeds.purpose = deviations.purpose
+        inner join ({{ d.constant_rows(['purpose', 'output'], outputs_by_purpose) }}) as feeds
+            on feeds.purpose = deviations.purpose
         inner join profiled_columns on profiled_columns.column_no = deviations.column_no
         where output = 'figures' or ({{ profile.is_whole }} and type_class in ('text', 'number', 'time', 'boolean'))
     ),
@@ -89,24 +90,26 @@
             sum(case when output = 'figures' and is_pattern then 0 else row_count end) as row_count,
             sum(case when is_filled then row_count else 0 end) as filled_rows,
             sum(case when is_filled then distinct_values else 0 end) as distinct_count,
-            sum(case when is_filled and n = 1 then row_count else 0 end) as unique_count,
-            sum(case when kind = 'zero' then row_count else 0 end) as zero_count,
-            sum(case when kind = 'non_finite' then row_count else 0 end) as non_finite_count,
+            sum(case when is_filled and frequency = 1 then row_count else 0 end) as unique_count,
+            {%- for name in profile.sums %}
+            coalesce(sum(case when is_filled then frequency * {{ name }} end), 0) as {{ name }},
+            {%- endfor %}
             {%- for kind in (profile.pii or ['credit_card']) + ['long_number'] %}
             sum(case when pii like '%{{ kind }}%' then row_count else 0 end) as {{ kind }}_count,
             {%- endfor %}
-            {%- for name in ['spaces', 'special_chars', 'tokens'] if profile.has_patterns %}
-            cast(sum({{ name }} * row_count) as {{ d.double }}) / nullif(sum(case when is_pattern then row_count end), 0) as mean_{{ name }},
+            {%- for name in format_counts %}
+            cast(sum({{ name }} * row_count) as {{ d.double }})
+                / nullif(sum(case when is_pattern then row_count end), 0) as mean_{{ name }},
             {%- endfor %}
             max(case when kind = 'sampled_pattern' then 1 else 0 end) = 1 as is_from_sample,
-            min(x_min * unit) as x_min,
-            max(x_max * unit) as x_max,
-            max(finite_rows) as finite_rows,
-            max(plain_sum) as plain_sum,
-            max(huge_sum) as huge_sum,
-            sum(case when is_filled then row_count * (
-                within_tally + case when abs(off_mean) > 1e-150 then off_mean * off_mean when off_mean is not null then 0 end
-            ) end) as squares
+            min(case when is_filled then measured_min end) as ordinary_min,
+            max(case when is_filled then measured_max end) as ordinary_max,
+            max(ordinary_rows) as ordinary_rows,
+            max(ordinary_sum) as ordinary_sum,
+            sum(case when kind = 'ordinary' then row_count * (
+                case when measured_variance > 1e-300 then measured_variance else 0 end
+                + case when abs(mean_offset) > 1e-150 then mean_offset * mean_offset else 0 end
+            ) end) as squared_deviations
         from outputs
         group by output, {{ key }}, item
     ),
@@ -114,27 +117,35 @@
     placed_figures as (
         select
             *,
-            row_number() over (partition by {{ key }}, output order by row_count desc, {{ d.plain_text.format('item') }}) as place,
+            row_number() over (
+                partition by {{ key }}, output order by row_count desc, {{ d.plain_text.format('item') }}
+            ) as place,
             max(case when output = 'figures' then row_count end) over (partition by {{ key }}) as observed_rows,
             {% if profile.by_period -%}
-            case when output = 'top_value' then dense_rank() over (partition by column_no, output order by item) else distinct_count end
+            case
+                when output = 'top_value' then dense_rank() over (partition by column_no, output order by item)
+                else distinct_count
+            end
             {%- else %}distinct_count{% endif %} as values_seen
         from figures
     ),
 
-    {%- set of_column = 'over (partition by placed_figures.column_no)' %}
-    {%- set other_kinds = profile.pii | reject('in', ['credit_card', 'zip_code']) | list %}
-
-    -- One long number in ten passes Luhn's test by chance, so a column has cards only if most of its long numbers do.
+    -- One long number in ten passes the Luhn test by chance, so a column has cards only if most of its long numbers do.
     column_figures as (
         select
-            placed_figures.*, column_name, type_class, is_first, is_id, is_sketched, is_ruled, is_wide, is_cleared,
+            placed_figures.*,
+            column_name, type_class, is_first, is_id, is_sketched, has_rule, is_high_cardinality, is_cleared,
             is_sensitive as was_sensitive,
-            not is_wide and max(values_seen) {{ of_column }} <= 200 as is_categorical,
-            case when sum(2 * credit_card_count - long_number_count) {{ of_column }} > 0
-                then sum(credit_card_count) {{ of_column }} else 0 end as column_card_rows,
-            sum({% for kind in other_kinds %}{{ kind }}_count + {% endfor %}0) {{ of_column }} as column_other_pii_rows,
-            sum(filled_rows) {{ of_column }} as column_rows,
+            not is_high_cardinality and max(values_seen) {{ over_column }} <= 200 as is_categorical,
+            case
+                when sum(2 * credit_card_count - long_number_count) {{ over_column }} > 0
+                then sum(credit_card_count) {{ over_column }}
+                else 0
+            end as column_card_rows,
+            sum(
+                {% for kind in profile.pii if kind not in ['credit_card', 'zip_code'] %}{{ kind }}_count + {% endfor %}0
+            ) {{ over_column }} as column_other_pii_rows,
+            sum(filled_rows) {{ over_column }} as column_rows,
             avg(case when column_name is not null then {{ assay._percent(d, 'filled_rows', 'row_count') }} end)
                 over (partition by {{ (profile.observation + ['output']) | join(', ') }}) as mean_completeness
         from placed_figures
@@ -142,7 +153,7 @@
         where place <= 20 or output = 'top_value'
     ),
 
-    -- PII makes its column private. A category of text survives a stray under 1% of its rows, which is withheld alone.
+    -- PII makes its column private. In categorical text with PII in under 1% of its rows, only those values are.
     ranked_figures as (
         select
             *,
