@@ -1,7 +1,7 @@
 """The six scores of a value."""
 
 from dbt_assay.model.investigations import SCORES, Pattern
-from dbt_assay.services.investigate.scores import CountedValue, scored
+from dbt_assay.services.investigate.scores import CountedValue, score_values
 
 PATTERNS = [
     Pattern("compressed", "L", 80, None, False),
@@ -14,7 +14,7 @@ PATTERNS = [
 
 def scores(patterns, *values):
     counted = [CountedValue("", rows, None, [], [], compressed, expanded) for rows, compressed, expanded in values]
-    return [[value.scores[name] for name in SCORES] for value in scored(counted, patterns)]
+    return [[value.scores[name] for name in SCORES] for value in score_values(counted, patterns)]
 
 
 def test_a_score_is_the_rows_with_a_trait_over_those_with_the_commonest():

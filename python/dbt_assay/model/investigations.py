@@ -1,4 +1,4 @@
-"""What an investigation gives, live or from history. Shares are percentages."""
+"""The result of an investigation, whether it read the dataset or history. Shares are percentages."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -31,7 +31,7 @@ class ColumnInvestigation:
     column_name: str
     patterns: list[Pattern]  # Compressed, then expanded; the most frequent first.
     values: list[InvestigatedValue]  # The most frequent first.
-    is_sensitive: bool = False  # This and the counts are known only live.
+    is_sensitive: bool = False  # This and the two counts are not known from history.
     empty_count: int | None = None
     distinct_count: int | None = None
 
@@ -41,10 +41,10 @@ class InvestigatedRule:
     name: str
     severity: str
     description: str | None
-    columns: list[str]  # Those that it reads.
+    columns: list[str]  # The columns that the rule reads.
     violations: int
     share: float | None
-    rows: list[dict[str, str | None]]  # Some that break it, as text, with "(masked)" for a sensitive column.
+    rows: list[dict[str, str | None]]  # A sample of the violating rows. A private column shows "(masked)".
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,6 @@ class Investigation:
     read_from: datetime | None
     read_to: datetime | None
     columns: list[str]
-    columns_to_look_at: list[str]  # Those that broken rules read, the one with most violations first.
+    columns_to_look_at: list[str]  # The columns that broken rules read, the one with most violations first.
     rules: list[InvestigatedRule]  # The most violated first.
     column: ColumnInvestigation | None

@@ -79,8 +79,9 @@ class Warehouse:
             return message_of(error)
         return None
 
-    def column_names(self, sql: str) -> list[str]:
-        """The names of a query's columns. The list is empty if the warehouse refuses the query."""
+    def column_names(self, source: str) -> list[str]:
+        """The names of the columns of a relation or subquery. The list is empty if the warehouse cannot read it."""
+        sql = f"select * from {source} where 1 = 0"
         try:
             return [column.name for column in self.adapter.get_column_schema_from_query(sql)]
         except Exception:

@@ -33,6 +33,6 @@ def _column_hint(warehouse: Warehouse, source: str, message: str) -> str:
     unknown = re.search(warehouse.dialect.unknown_column_error, message)
     if not unknown or "did you mean" in message.lower():
         return ""
-    columns = {name.lower(): name for name in warehouse.column_names(f"select * from {source} where 1 = 0")}
+    columns = {name.lower(): name for name in warehouse.column_names(source)}
     nearest = get_close_matches(unknown[1].lower(), columns, n=1)
     return f' Did you mean "{columns[nearest[0]]}"?' if nearest else ""

@@ -1,4 +1,4 @@
-"""The Investigator from the dataset's own rows: runs the queries that macros/investigate/ wrote, and stores nothing."""
+"""Investigates a dataset from its own rows, with the queries that macros/investigate/ wrote. Nothing is stored."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -11,10 +11,11 @@ from dbt_assay.model.frames import Columns, to_records
 from dbt_assay.model.investigations import ColumnInvestigation, InvestigatedRule, Investigation, Pattern
 from dbt_assay.model.results import Progress
 from dbt_assay.model.times import parse_time
-from dbt_assay.services.investigate.scores import CountedValue, scored
+from dbt_assay.services.investigate.scores import CountedValue, score_values
 from dbt_assay.store.connection import Warehouse
 
-_FINDINGS: Columns = {
+# The query on a column gives a row for each pattern and value, and one without an `item` for each total.
+_COLUMN_ROWS: Columns = {
     "kind": "text",
     "item": "text",
     "row_count": "integer",
@@ -26,93 +27,97 @@ _FINDINGS: Columns = {
 
 
 @dataclass(frozen=True)
-class LiveReading:
+class LiveInvestigator:
     warehouse: Warehouse
-    dataset: str
-    plan: Mapping[str, Any]  # What the macro `_investigate` logged.
+    plan: Mapping[str, Any]  # The queries and their descriptions, as the macro `_investigate` logged them.
     pattern_limit: int
     progress: Progress
 
     def investigate(self) -> Investigation:
         plan = self.plan
-        self.progress(f"Reading {self.dataset}")
+        self.progress(f"Reading {self.plan['dataset']}")
         for statement in plan["before"]:
             if refusal := self.warehouse.refusal(statement):
                 raise AssayError(f"The warehouse refused a statement: {refusal}")
-        self._refuse_oversize()
-        names = ["row_count", *(f"broken_{number}" for number, _ in enumerate(plan["rules"], 1))]
-        (counts,) = self._select(dict.fromkeys(names, "integer"), plan["count_query"])
+        self._require_within_row_limit()
+
+        count_names = ["row_count", *(f"broken_{number}" for number, _ in enumerate(plan["rules"], 1))]
+        (counts,) = self._select(dict.fromkeys(count_names, "integer"), plan["count_query"])
         total, *violations = (count or 0 for count in counts.values())
-        rules = [self._rule(rule, count, total) for rule, count in zip(plan["rules"], violations, strict=True)]
-        blamed: Counter[str] = Counter()
+        rules = [
+            self._investigate_rule(rule, count, total) for rule, count in zip(plan["rules"], violations, strict=True)
+        ]
+
+        violations_by_column: Counter[str] = Counter()
         for rule in rules:
-            blamed += Counter(dict.fromkeys(rule.columns, rule.violations))
+            violations_by_column += Counter(dict.fromkeys(rule.columns, rule.violations))
         return Investigation(
-            dataset=self.dataset,
+            dataset=plan["dataset"],
             row_count=total,
             read_from=plan["read_from"] and parse_time(plan["read_from"], "--from"),
             read_to=plan["read_to"] and parse_time(plan["read_to"], "--to"),
             columns=plan["columns"],
-            columns_to_look_at=[name for name, _ in blamed.most_common()],
+            columns_to_look_at=[name for name, _ in violations_by_column.most_common()],
             rules=sorted(rules, key=lambda rule: -rule.violations),
-            column=plan["column"] and self._column(plan["column"], total),
+            column=plan["column"] and self._investigate_column(plan["column"], total),
         )
 
-    def _refuse_oversize(self) -> None:
+    def _require_within_row_limit(self) -> None:
         query, limit = self.plan["size_query"], self.plan["max_scan_rows"]
         if query and self._select({"row_count": "integer"}, query)[0]["row_count"] > limit:
             narrowing = "--from and --to" if self.plan["has_timestamp"] else '"filter" or "where"'
             raise AssayError(
-                f"{self.dataset}: this would read more than max_scan_rows ({limit:,}) rows. "
+                f"{self.plan['dataset']}: this would read more than max_scan_rows ({limit:,}) rows. "
                 f'Read less with {narrowing}, or raise "max_scan_rows".'
             )
 
-    def _rule(self, rule: Mapping[str, Any], violations: int, total: int) -> InvestigatedRule:
+    def _investigate_rule(self, rule: Mapping[str, Any], violations: int, total: int) -> InvestigatedRule:
         rows = []
         if violations:
             self.progress(f"Reading rows that break {rule['name']}")
             readable = [name for name in rule["shown"] if name not in self.plan["sensitive"]]
-            cells = {name: f"cell_{number}" for number, name in enumerate(readable, 1)}
-            for row in self._select({"one": "integer", **dict.fromkeys(cells.values(), "text")}, rule["query"]):
-                rows.append({name: row[cells[name]] if name in cells else MASKED for name in rule["shown"]})
+            aliases = {name: f"cell_{number}" for number, name in enumerate(readable, 1)}
+            for row in self._select({"one": "integer", **dict.fromkeys(aliases.values(), "text")}, rule["query"]):
+                rows.append({name: row[aliases[name]] if name in aliases else MASKED for name in rule["shown"]})
         share = 100 * violations / total if total else None
         return InvestigatedRule(
             rule["name"], rule["severity"], rule["description"], rule["reads"], violations, share, rows
         )
 
-    def _column(self, column: Mapping[str, Any], total: int) -> ColumnInvestigation:
+    def _investigate_column(self, column: Mapping[str, Any], total: int) -> ColumnInvestigation:
         self.progress(f"Counting the values of {column['name']}")
-        findings = sorted(
-            self._select(_FINDINGS, column["query"]), key=lambda row: (-row["row_count"], row["item"] or "")
-        )
-        counts = {row["kind"]: row["row_count"] for row in findings if row["item"] is None}
-        # The table is read anew by each query, and may have grown.
+        rows = self._select(_COLUMN_ROWS, column["query"])
+        rows.sort(key=lambda row: (-row["row_count"], row["item"] or ""))
+        counts = {row["kind"]: row["row_count"] for row in rows if row["item"] is None}
+        # The table may have grown since its rows were counted.
         total = max(total, counts["filled"])
-        compressed, expanded = (
-            [
+
+        def patterns_of(kind: str) -> list[Pattern]:
+            return [
                 Pattern(row["kind"], row["item"], row["row_count"], 100 * row["row_count"] / total, is_estimate=False)
-                for row in findings
+                for row in rows
                 if row["kind"] == kind
             ]
-            for kind in ("compressed", "expanded")
-        )
+
+        compressed, expanded = patterns_of("compressed"), patterns_of("expanded")
+        # A value can be returned more than once, as frequent, as rare and as violating.
         values = {
             row["item"]: CountedValue(
                 row["item"],
                 row["row_count"],
-                100 * row["row_count"] / total,
-                [column["rules"][int(number)] for number in row["rules"].split()],
-                row["flags"].split(),
-                row["compressed_pattern"],
-                row["expanded_pattern"],
+                share=100 * row["row_count"] / total,
+                broken_rules=[column["rules"][int(number)] for number in row["rules"].split()],
+                flags=row["flags"].split(),
+                compressed_pattern=row["compressed_pattern"],
+                expanded_pattern=row["expanded_pattern"],
             )
-            for row in findings
+            for row in rows
             if row["kind"] == "value"
         }
         return ColumnInvestigation(
             column_name=column["name"],
             patterns=compressed[: self.pattern_limit] + expanded[: self.pattern_limit],
-            values=scored(list(values.values()), compressed + expanded),
+            values=score_values(list(values.values()), compressed + expanded),
             is_sensitive=column["name"] in self.plan["sensitive"],
             empty_count=total - counts["filled"],
             distinct_count=counts["distinct"],
@@ -123,9 +128,9 @@ class LiveReading:
             return to_records(self.warehouse.select(columns, query))
         except AssayError as error:
             reason = self.warehouse.dialect.summarize_error(str(error).partition(": ")[2])
-        # Raised out here, so that no traceback leads to the warehouse's own words.
+        # The error is raised outside `except`, so that its traceback does not carry the warehouse's full message.
         if self.plan["sensitive"]:
             reason = "its message is withheld, because it may quote a sensitive value."
         raise AssayError(
-            f"{self.dataset}: the warehouse refused a query: {reason} `assay validate` tries each setting and rule."
+            f"{self.plan['dataset']}: the warehouse refused a query: {reason} `assay validate` tries each setting and rule."
         )

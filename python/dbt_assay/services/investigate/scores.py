@@ -1,4 +1,8 @@
-"""How usual a value is in its column: the rows that share a trait with it, over the rows with the commonest such."""
+"""Scores how usual a value is in its column.
+
+Each score looks at one trait, such as length. It is the number of rows that share the value's trait, divided by the
+number of rows with the commonest trait.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -8,6 +12,7 @@ from typing import NamedTuple
 
 from dbt_assay.model.investigations import SCORES, InvestigatedValue, Pattern
 
+# An expanded pattern writes a long run as its symbol and length, such as L12.
 _SHORTENED_RUN = re.compile("([LDS])([0-9]+)")
 
 
@@ -21,25 +26,24 @@ class CountedValue(NamedTuple):
     expanded_pattern: str
 
 
-def scored(values: Sequence[CountedValue], patterns: Sequence[Pattern]) -> list[InvestigatedValue]:
-    """`patterns` may lack the rare ones, so a value's own rows are the least that share a trait with it."""
+def score_values(values: Sequence[CountedValue], patterns: Sequence[Pattern]) -> list[InvestigatedValue]:
+    """`patterns` may lack the rare ones, so at least a value's own rows are taken to share its trait."""
     if not values:
         return []
-    rows: defaultdict[str, Counter[str | int]] = defaultdict(Counter)
+    rows_by_trait: defaultdict[str, Counter[str | int]] = defaultdict(Counter)
     for pattern in patterns:
         for name, trait in _traits(pattern.kind, pattern.pattern):
-            rows[name][trait] += pattern.row_count
-    commonest = {name: max(counts.values()) for name, counts in rows.items()}
+            rows_by_trait[name][trait] += pattern.row_count
+    commonest = {name: max(counts.values()) for name, counts in rows_by_trait.items()}
     most_frequent = max(value.row_count for value in values)
 
     def scores(value: CountedValue) -> dict[str, float | None]:
         found: dict[str, float | None] = dict.fromkeys(SCORES)
         found["frequency"] = value.row_count / most_frequent
-        for name, trait in _traits("compressed", value.compressed_pattern) + _traits(
-            "expanded", value.expanded_pattern
-        ):
+        traits = _traits("compressed", value.compressed_pattern) + _traits("expanded", value.expanded_pattern)
+        for name, trait in traits:
             if name in commonest:
-                found[name] = min(1.0, max(rows[name][trait], value.row_count) / commonest[name])
+                found[name] = min(1.0, max(rows_by_trait[name][trait], value.row_count) / commonest[name])
         return found
 
     return [
@@ -50,7 +54,7 @@ def scored(values: Sequence[CountedValue], patterns: Sequence[Pattern]) -> list[
 
 @lru_cache(maxsize=16_384)
 def _traits(kind: str, pattern: str) -> tuple[tuple[str, str | int], ...]:
-    """What a pattern tells of its values, by the name of the score."""
+    """Returns the traits that all values with this pattern have, each with the name of its score."""
     if kind == "compressed":
         return (("compressed_pattern", pattern),)
     symbols = _SHORTENED_RUN.sub(lambda run: run[1] * int(run[2]), pattern)

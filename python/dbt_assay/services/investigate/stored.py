@@ -1,70 +1,46 @@
-"""The Investigator from history: the patterns and top values that the latest scans stored."""
+"""Investigates columns from history, with the patterns and top values that the latest scans stored."""
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from typing import Any
+from collections.abc import Collection
 
-from dbt_assay.model.errors import AssayError
-from dbt_assay.model.frames import Columns
 from dbt_assay.model.investigations import ColumnInvestigation, Pattern
 from dbt_assay.model.privacy import Privacy
-from dbt_assay.services.investigate.scores import CountedValue, scored
+from dbt_assay.services.investigate.scores import CountedValue, score_values
 from dbt_assay.store.connection import Warehouse
-
-# A value with any other flag is private, and never stored.
-_FLAGS = ("date", "datetime", "number", "alphabetic", "zip_code")
-_PATTERNS: Columns = {
-    "kind": "text",
-    "pattern": "text",
-    "row_count": "integer",
-    "share": "double",
-    "is_estimate": "boolean",
-}
-_VALUES: Columns = {
-    "value": "text",
-    "row_count": "integer",
-    "share": "double",
-    "broken_rules": "text",
-    "compressed_pattern": "text",
-    "expanded_pattern": "text",
-    **{f"is_{flag}": "boolean" for flag in _FLAGS},
-}
+from dbt_assay.store.investigations import STORED_FLAGS, read_patterns, read_top_values
 
 
 def stored_investigations(
     warehouse: Warehouse, datasets: Collection[str], privacy: Privacy
 ) -> dict[str, list[ColumnInvestigation]]:
-    """For each dataset, the columns that have patterns or values, in order of name."""
+    """Returns for each dataset the columns that have patterns or values, in order of name."""
     if not datasets:
         return {}
-    view = warehouse.relation("assay_values")
-    if "broken_rules" not in map(str.lower, warehouse.column_names(f"select * from {view} where 1 = 0")):
-        raise AssayError(f"The view {view} is missing or of an earlier release. Run `assay scan` to build it anew.")
 
-    def read(model: str, columns: Columns, order: str) -> Iterator[tuple[Any, ...]]:
-        frame = warehouse.select(
-            {"dataset": "text", "scan_id": "text", "column_name": "text", **columns},
-            f"from {warehouse.relation(model)} where dataset in {warehouse.dialect.list(datasets)} order by {order}",
-        )
-        return zip(*(frame[name].tolist() for name in frame), strict=True)
+    values: defaultdict[tuple[str, str], list[CountedValue]] = defaultdict(list)
+    for row in read_top_values(warehouse, datasets):
+        if not privacy.reveals(row["scan_id"], None, row["column_name"], "top_value", row["value"]):
+            value = CountedValue(
+                row["value"],
+                row["row_count"],
+                row["share"],
+                broken_rules=json.loads(row["broken_rules"]) if row["broken_rules"] else [],
+                flags=[flag for flag in STORED_FLAGS if row[f"is_{flag}"]],
+                compressed_pattern=row["compressed_pattern"],
+                expanded_pattern=row["expanded_pattern"],
+            )
+            values[row["dataset"], row["column_name"]].append(value)
 
     patterns: defaultdict[tuple[str, str], list[Pattern]] = defaultdict(list)
-    for dataset, scan_id, column, *fields in read("assay_patterns", _PATTERNS, "kind, pattern_rank"):
-        pattern = Pattern(*fields)
-        if not privacy.reveals(scan_id, None, column, f"{pattern.kind}_pattern", pattern.pattern):
-            patterns[dataset, column].append(pattern)
-    values: defaultdict[tuple[str, str], list[CountedValue]] = defaultdict(list)
-    for dataset, scan_id, column, value, rows, share, rules, compressed, expanded, *passes in read(
-        "assay_values", _VALUES, "value_rank"
-    ):
-        if privacy.reveals(scan_id, None, column, "top_value", value):
-            continue
-        flags = [flag for flag, is_set in zip(_FLAGS, passes, strict=True) if is_set]
-        broken = json.loads(rules) if rules else []
-        values[dataset, column].append(CountedValue(value, rows, share, broken, flags, compressed, expanded))
+    for row in read_patterns(warehouse, datasets):
+        if not privacy.reveals(row["scan_id"], None, row["column_name"], f"{row['kind']}_pattern", row["pattern"]):
+            pattern = Pattern(row["kind"], row["pattern"], row["row_count"], row["share"], row["is_estimate"])
+            patterns[row["dataset"], row["column_name"]].append(pattern)
 
-    found: dict[str, list[ColumnInvestigation]] = {dataset: [] for dataset in datasets}
-    for key in sorted(patterns.keys() | values.keys()):
-        found[key[0]].append(ColumnInvestigation(key[1], patterns[key], scored(values[key], patterns[key])))
-    return found
+    investigations: dict[str, list[ColumnInvestigation]] = {dataset: [] for dataset in datasets}
+    for dataset, column in sorted(patterns.keys() | values.keys()):
+        own_patterns = patterns[dataset, column]
+        scored = score_values(values[dataset, column], own_patterns)
+        investigations[dataset].append(ColumnInvestigation(column, own_patterns, scored))
+    return investigations
