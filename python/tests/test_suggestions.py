@@ -3,9 +3,9 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from dbt_assay.model.profiles import Column, Figure, Profile
 from dbt_assay.services.suggest.expectations import propose_expectations
 from dbt_assay.services.suggest.keys import propose_id, propose_timestamp
-from dbt_assay.services.suggest.profiles import Column, Figure, Profile
 
 NOW = datetime(2024, 3, 11, tzinfo=UTC)
 ROWS = 200

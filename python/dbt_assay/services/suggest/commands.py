@@ -1,42 +1,44 @@
-"""`Project.suggest`."""
+"""Runs `assay suggest`: reads each dataset's stored profile, and proposes what is not configured yet."""
 
 import json
 from typing import Any
 
 from dbt.config.runtime import RuntimeConfig
 
-from dbt_assay.dbt.manifest import Node, merged, own_settings
+from dbt_assay.dbt.manifest import Node, own_settings
 from dbt_assay.model.selection import Selection
 from dbt_assay.services.context import Context
-from dbt_assay.services.suggest.profiles import read_profile
-from dbt_assay.services.suggest.proposing import suggest
+from dbt_assay.services.suggest.proposals import suggest
 from dbt_assay.services.suggest.result import Suggestion
+from dbt_assay.store.profiles import read_profile
 
 
 def suggestions(context: Context, select: Selection = ()) -> list[Suggestion]:
     manifest = context.target.parse()
-    suggestions = []
+    found = []
     with context.open(select) as (warehouse, project_state):
-        scans = project_state.last_scans
         for dataset in project_state.datasets:
-            node = manifest.datasets.get(scans[dataset]["node_id"])
+            last_scan = project_state.last_scans[dataset]
+            node = manifest.datasets.get(last_scan["node_id"])
             if node is None or project_state.is_retired(dataset):
                 continue
             context.progress(f"Reading the profile of {dataset}")
-            stored = merged(context.target.assay_defaults(), json.loads(scans[dataset]["settings"]))
-            profile = read_profile(warehouse, scans[dataset], is_delta=stored["delta"])
-            inherited = _inherited(node, context.target.runtime)
-            suggestions.append(suggest(dataset, node, manifest.tests_of(node), stored, inherited, profile))
-    return suggestions
+            scan_settings = json.loads(last_scan["settings"])
+            profile = read_profile(warehouse, last_scan, is_delta=scan_settings["delta"])
+            folder_settings = _folder_settings(node, context.target.runtime)
+            found.append(suggest(dataset, node, manifest.tests_of(node), scan_settings, folder_settings, profile))
+    return found
 
 
-def _inherited(node: Node, config: RuntimeConfig) -> dict[str, Any]:
-    """The `meta.assay` that a dataset has from a folder in dbt_project.yml, and would lose to one of its own."""
-    levels = [getattr(config, f"{node['resource_type']}s")]
-    for part in node["fqn"]:
-        below = levels[-1].get(part)
-        levels.append(below if isinstance(below, dict) else {})
-    own = own_settings({"config": node["config"]})
-    return (
-        own if any(own == own_settings({"meta": level.get("+meta") or level.get("meta")}) for level in levels) else {}
-    )
+def _folder_settings(node: Node, config: RuntimeConfig) -> dict[str, Any]:
+    """Returns the dataset's `meta.assay` if that comes from a folder in dbt_project.yml, and otherwise nothing.
+
+    dbt replaces a folder's `meta.assay` with the dataset's own, so a suggestion has to repeat these settings.
+    """
+    folders = [getattr(config, f"{node['resource_type']}s")]
+    for name in node["fqn"]:
+        subfolder = folders[-1].get(name)
+        folders.append(subfolder if isinstance(subfolder, dict) else {})
+    of_folders = [own_settings({"meta": folder.get("+meta") or folder.get("meta")}) for folder in folders]
+    in_force = own_settings({"config": node["config"]})
+    return in_force if in_force in of_folders else {}

@@ -1,55 +1,59 @@
-"""Proposing `id` and `timestamp`."""
+"""Proposes the settings `id` and `timestamp`."""
 
 from datetime import timedelta
 
-from dbt_assay.services.suggest.naming import is_key, is_key_of, says
-from dbt_assay.services.suggest.profiles import Column, Profile
+from dbt_assay.model.profiles import Column, Profile
+from dbt_assay.services.suggest.column_names import has_words, is_key, is_key_of
 from dbt_assay.services.suggest.result import Proposal
 
 _MIN_ROWS = 20
-# A table whose newest row is older has no freshness to watch.
+# A table whose newest row is older than this has no freshness to watch.
 _MAX_AGE = timedelta(days=31)
-_NOT_OF_THE_ROW = "birth|birthday|birthdate|dob|born|expir[a-z]+|due|end|until|valid_to|deleted|first|last"
-# The names that date a row, the best first.
-_OF_THE_ROW = (
-    "created|creation|event|occurred|inserted",
-    "loaded|ingested|synced|received",
-    "updated|modified",
-)
+# A time without a zone from east of Greenwich reads as some hours in the future.
+_MIN_AGE = timedelta(days=-1)
+
+# Words in the names of time columns.
+_CREATED = "created|creation|event|occurred|inserted"
+_LOADED = "loaded|ingested|synced|received"
+_UPDATED = "updated|modified"
+_NOT_THE_ROWS_TIME = "birth|birthday|birthdate|dob|born|expir[a-z]+|due|end|until|valid_to|deleted|first|last"
 
 
-def propose_id(profile: Profile, name: str) -> Proposal | None:
-    """A column that is unique by chance is no key, so its name must agree. `name` is the dataset's."""
+def propose_id(profile: Profile, dataset_name: str) -> Proposal | None:
+    """A column may be unique by chance, so its name must be that of a key too."""
     unique = [column for column in profile.columns if is_key(column.name) and _is_unique(column, profile)]
-    fitting = [column for column in unique if is_key_of(column.name, name)]
-    if not fitting and not profile.is_delta:
-        fitting = [column for column in unique if column is profile.columns[0]]
-    if not fitting or profile.undated:
+    candidates = [column for column in unique if is_key_of(column.name, dataset_name)]
+    if not candidates and not profile.is_delta:
+        candidates = [column for column in unique if column is profile.columns[0]]
+    if not candidates or profile.undated:
         return None
     scope = " within each period" if profile.is_delta else ""
-    return Proposal(None, "id", fitting[0].name, f"filled and unique{scope} in all {profile.rows:,} rows")
+    return Proposal(None, "id", candidates[0].name, f"filled and unique{scope} in all {profile.rows:,} rows")
 
 
 def propose_timestamp(profile: Profile) -> Proposal | None:
-    candidates = [column for column in profile.columns if _dates_rows(column, profile)]
-    named = (column for pattern in _OF_THE_ROW for column in candidates if says(column.name, pattern))
-    chosen = next(named, candidates[0] if len(candidates) == 1 else None)
-    if not chosen:
+    """Takes the only candidate, or else one named for creation, loading or update, in that order."""
+    candidates = [column for column in profile.columns if _may_be_timestamp(column, profile)]
+    if len(candidates) > 1:
+        preferred = (_CREATED, _LOADED, _UPDATED)
+        candidates = [column for words in preferred for column in candidates if has_words(column.name, words)]
+    if not candidates:
         return None
+    name = candidates[0].name
     evidence = f"filled in all {profile.rows:,} rows, and recent"
-    if not says(chosen.name, _OF_THE_ROW[-1]):
+    if not has_words(name, _UPDATED):
         evidence += "; if rows are only added, `delta: true` learns from their past"
-    return Proposal(None, "timestamp", chosen.name, evidence)
+    return Proposal(None, "timestamp", name, evidence)
 
 
 def _is_unique(column: Column, profile: Profile) -> bool:
     unique = column.figures.get("unique_count")
-    return unique is not None and unique.total == profile.rows >= _MIN_ROWS
+    return unique is not None and unique.total == profile.rows and profile.rows >= _MIN_ROWS
 
 
-def _dates_rows(column: Column, profile: Profile) -> bool:
-    if column.type_class != "time" or "max" not in column.figures or says(column.name, _NOT_OF_THE_ROW):
+def _may_be_timestamp(column: Column, profile: Profile) -> bool:
+    if column.type_class != "time" or "max" not in column.figures or has_words(column.name, _NOT_THE_ROWS_TIME):
         return False
-    age = profile.scanned_at.timestamp() - column.figures["max"].highest
-    # A wall-clock time east of Greenwich reads as some hours ahead.
-    return column.filled == profile.rows >= _MIN_ROWS and -86_400 <= age <= _MAX_AGE.total_seconds()
+    age_seconds = profile.scanned_at.timestamp() - column.figures["max"].highest
+    is_recent = _MIN_AGE.total_seconds() <= age_seconds <= _MAX_AGE.total_seconds()
+    return is_recent and column.filled == profile.rows and profile.rows >= _MIN_ROWS
