@@ -1,20 +1,19 @@
 {#
-  Decides which of an opened dataset's columns are private. `_columns` has marked those that the dataset's own YAML or
-  their names give away; this adds those that are private upstream, or were in an earlier scan. `known` comes from
-  `_known_privacy`. The profile's SQL adds the last reason, a column's values.
+  Decides which of an opened dataset's columns are private. `_columns` has already marked those that are private by the
+  dataset's own YAML or by their names. This adds those that are private upstream or were in an earlier scan, which
+  `known` lists; see `_known_privacy`. Later, the profile's SQL adds those whose values look like PII.
 
-  It leaves the whole decision in `columns.private`: each name with its reason. That includes columns which the table
-  has lost, since history may still hold their values.
+  The result is in `columns.private`, which maps each name to its reason. That includes columns which the table has
+  lost, since history may still hold their values.
 #}
 {% macro _decide_privacy(dataset, known) %}
-    {% set columns = dataset.columns %}
-    {% set earlier = known[dataset.name].earlier %}
-    {% do assay._mark_private(columns.all, known[dataset.name].upstream) %}
-    {% do assay._mark_private(columns.all, earlier) %}
+    {% set columns, known = dataset.columns, known[dataset.name] %}
+    {% do assay._mark_private(columns.all, known.upstream) %}
+    {% do assay._mark_private(columns.all, known.earlier) %}
 
     {% set private = {} %}
     {% set present = columns.all | map(attribute='name') | map('lower') | list %}
-    {% for reasons in [earlier, dataset.settings.declared_private] %}
+    {% for reasons in [known.earlier, dataset.settings.declared_private] %}
         {% for name, reason in reasons.items() if name not in present %}
             {% do private.update({name: reason}) %}
         {% endfor %}
@@ -65,15 +64,16 @@
     {% do return(assay._mentioned(sql, columns | selectattr('is_masked') | map(attribute='name'))) %}
 {% endmacro %}
 
-{# Data: those of `names` that a piece of SQL may read. It errs towards yes, because privacy rests on it. #}
+{# Data: those of `names` that a piece of SQL may read. In doubt a name counts, because privacy depends on this. #}
 {% macro _mentioned(sql, names) %}
-    {%- set plain = modules.re.sub('["`\\\\]', '', sql | lower) %}
-    {%- set found = [] %}
-    {%- for name in names %}
-        {%- set word = modules.re.sub('["`\\\\]', '', name | lower) %}
-        {%- if word in plain and modules.re.search('(^|\\W)' ~ modules.re.escape(word) ~ '(\\W|$)', plain) %}
-            {%- do found.append(name) %}
-        {%- endif %}
-    {%- endfor %}
-    {%- do return(found) %}
+    {% set quotes = '["`\\\\]' %}
+    {% set plain = modules.re.sub(quotes, '', sql | lower) %}
+    {% set found = [] %}
+    {% for name in names %}
+        {% set word = modules.re.sub(quotes, '', name | lower) %}
+        {% if word in plain and modules.re.search('(^|\\W)' ~ modules.re.escape(word) ~ '(\\W|$)', plain) %}
+            {% do found.append(name) %}
+        {% endif %}
+    {% endfor %}
+    {% do return(found) %}
 {% endmacro %}

@@ -1,7 +1,7 @@
 {#
   Data: the columns that the project's files call private for one node: the reason for each, by its name in lower case.
-  `scan_arguments` are those of each scan model that takes the node. Nothing is checked here, because the node may be
-  one upstream, whose faults must not stop this scan.
+  `scan_arguments` are those of each scan model that takes the node. Nothing is validated here: the node may be an
+  upstream one, and a fault in its settings must not stop this scan.
 #}
 {% macro _declared_private(node, scan_arguments) %}
     {% set levels = [var('assay_defaults', none)] + scan_arguments %}
@@ -46,7 +46,7 @@
     {% do return(found) %}
 {% endmacro %}
 
-{# Data: what marks a column's YAML entry as private, as a reason; none if nothing does. #}
+{# Data: the reason why a column's YAML entry makes it private, or none. Common tags and `meta` keys count too. #}
 {% macro _privacy_marker(column) %}
     {% set marker = '((contains|has|is)[-_ ]?)?(pii|phi|pci|sensitive|personal[-_ ]data|masking_policy)([-_:. ].*)?$' %}
     {% set own = assay._meta(column) %}

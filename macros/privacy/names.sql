@@ -1,6 +1,6 @@
 {#
   Data: the columns whose names leave no doubt that they hold personal data or secrets: the reason for each, by its
-  name in lower case. The telling words must end the name, so `contact_email` counts and `email_status` does not.
+  name in lower case. The words that show it must end the name, so `contact_email` counts and `email_status` does not.
 #}
 {% macro _private_by_name(dataset_name, columns) %}
     {% set people = 'customer|client|user|person|patient|employee|member|contact|guest|student|passenger|subscriber'
@@ -18,18 +18,20 @@
         'a diagnosis': 'diagnosis(_code)?',
         'a secret': 'password|passwd|secret(_key)?|(api|private)_?key|(access|auth|refresh|api)_?token',
     } %}
-    {# In a table of people, `name` and `address` are theirs. #}
+    {# In a table named after people, such as `customers`, a plain `name` or `address` is a person's. #}
     {% if modules.re.search('(^|_)(' ~ people ~ ')s?(_v[0-9]+)?$', assay._snake_case(dataset_name)) %}
         {% do kinds.update({"a person's name or address": '^(display_)?name|^address'}) %}
     {% endif %}
-    {% set ending = ')(_?(number|no|num|hash|raw|[0-9]+))*$' %}
-    {% set any_kind = modules.re.compile('(^|_)(' ~ kinds.values() | join('|') ~ ending) %}
+
+    {# The words may be followed by a suffix, as in `phone_number` or `email_2`. #}
+    {% set at_end = '(^|_)({0})(_?(number|no|num|hash|raw|[0-9]+))*$' %}
+    {% set any_kind = modules.re.compile(at_end.format(kinds.values() | join('|'))) %}
 
     {% set reasons = {} %}
     {% for column in columns if column.type_class != 'boolean' %}
         {% set words = assay._snake_case(column.name) %}
         {% if any_kind.search(words) and not words.startswith(('is_', 'has_')) %}
-            {% for kind, pattern in kinds.items() if modules.re.search('(^|_)(' ~ pattern ~ ending, words) %}
+            {% for kind, pattern in kinds.items() if modules.re.search(at_end.format(pattern), words) %}
                 {% do reasons.setdefault(column.name | lower, 'its name says that it holds ' ~ kind) %}
             {% endfor %}
         {% endif %}
