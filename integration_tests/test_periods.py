@@ -1,4 +1,4 @@
-"""How a first scan reads time: column types, zones, period lengths, the lump, `since` and freshness."""
+"""How a first scan reads time: column types, zones, period lengths, older rows, `since` and freshness."""
 
 from datetime import UTC, date, datetime, timedelta
 
@@ -44,7 +44,7 @@ CASES = {
     "date_weeks": delta(DATES, period="week", fresh_within="1w"),
     "date_months": delta(DATES, period="month", timezone="Pacific/Auckland"),
     "text_days": delta(TEXTS, **NEW_YORK),
-    "lump": delta(LONG, columns=["amount"]),
+    "older_rows": delta(LONG, columns=["amount"]),
     "yesterday": Case(YESTERDAY, {"timestamp": "at", "fresh_within": "1d"}),
     "full_in_zone": Case(NAIVE, {"timestamp": "at", "segment": "amount", "fresh_within": "12h", **NEW_YORK}),
 }
@@ -77,10 +77,10 @@ def test_weeks_start_on_monday(scanned):
     assert {start.strftime("%A %H:%M") for start in counts(scanned, "date_weeks", "week")} == {"Monday 00:00"}
 
 
-def test_rows_before_the_last_400_complete_periods_are_one_lump(scanned):
-    days = counts(scanned, "lump", "day")
+def test_rows_before_the_last_400_complete_periods_are_measured_together(scanned):
+    days = counts(scanned, "older_rows", "day")
     assert (len(days), sum(days.values())) == (400 + 1, 3)
-    assert counts(scanned, "lump", "older") == {min(days) - timedelta(days=1): 4}
+    assert counts(scanned, "older_rows", "older") == {min(days) - timedelta(days=1): 4}
 
 
 def test_a_date_lasts_to_the_end_of_its_day(scanned):

@@ -19,7 +19,7 @@ def columns(count):
     return ", ".join(f"range as c{number}" for number in range(count))
 
 
-# History takes 15 rows a column and observation. There are 400 complete periods, the running one and the lump.
+# History takes 15 rows a column and observation. There are 400 complete periods, a running one and older rows.
 CASES = {
     "columns": (f"select {columns(1501)} {ENDLESS}", {}, "1501 columns are monitored, and the limit is 1,500"),
     "rows": (f"select {columns(1)} {ENDLESS}", {}, "more than max_scan_rows (250000000)"),

@@ -113,9 +113,9 @@ models:
       - *project
       - *scan_id
       - *scanned_at
-      - &period {name: period, description: "`hour`, `day`, `week` or `month`; `older` for the lump of rows before the first period; NULL for what belongs to a scan. Distinct counts and uniqueness hold within the period."}
+      - &period {name: period, description: "`hour`, `day`, `week` or `month`; `older` for all the rows before the first period; NULL for what belongs to a scan. Distinct counts and uniqueness hold within the period."}
       - *observed_at
-      - &is_complete {name: is_complete, description: "False for a period that was still running or that `since` cuts short, and for the lump. These are not judged for drift."}
+      - &is_complete {name: is_complete, description: "False for a period that was still running or that `since` cuts short, and for the older rows. These are not judged for drift."}
       - &is_latest {name: is_latest, description: "True for the last scan's own figures and for the newest complete period (the running one until there is a complete one)."}
       - &is_estimate {name: is_estimate, description: "True where the figure comes from a sample or a sketch."}
       - &segment {name: segment, description: "NULL for the whole dataset; `(null)`, `(other)` and `(masked)` stand for NULL, folded and private values."}
