@@ -48,7 +48,7 @@
   So has an empty table on Spark, where grouping sets give it no row. Checkpoints are for the whole dataset only.
 #}
 {% macro _measure_records(d, run, pass) %}
-    {%- set names = ['measure', 'group_no', 'record', 'metric', 'column_name', 'dimension', 'observed_at'] %}
+    {%- set names = ['measure_name', 'group_no', 'record', 'metric', 'column_name', 'dimension', 'observed_at'] %}
     {%- set rows = [] %}
     {%- for measure, name in zip(pass.measures, pass.names) %}
         {%- do rows.append([
@@ -63,7 +63,7 @@
     {%- endfor %}
 
     {%- set value -%}
-    case measures.measure
+    case measures.measure_name
         {%- for measure, name in zip(pass.measures, pass.names) %}
         when '{{ name }}' then
         {%- if measure.is_count %} coalesce(assay_{{ name }}, 0){% else %} assay_{{ name }}{% endif %}
