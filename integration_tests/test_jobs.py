@@ -19,7 +19,7 @@ from click.testing import CliRunner, Result
 from croniter import croniter
 from dbt_assay.cli import main
 from dbt_assay.dbt.command import own_script
-from dbt_assay.jobs.job import Job
+from dbt_assay.jobs.job import Job, JobCancelled
 from dbt_assay.jobs.local import Journal, LocalJobs
 from dbt_assay.services.jobs import running
 from dbt_assay.store.jobs import STORED_COLUMNS
@@ -167,6 +167,45 @@ def test_a_queued_job_can_be_cancelled(project: Project, server: HttpServer) -> 
     assert [status for _, status in heard(server, cancelling.result())] == ["PREPARING", "BATCH_WAIT", "CANCELLED"]
     newest = json.loads(assay(project, "scans", "--jobs", "--json").stdout)[0]
     assert (newest["job_id"], newest["status"]) == (cancelling.result(), "CANCELLED")
+
+
+def test_a_job_that_is_cancelled_during_its_check_is_cancelled_everywhere(
+    project: Project, server: HttpServer, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    def slow_check(*arguments: object) -> None:
+        (job,) = local_jobs(project).jobs().values()
+        during_check.append(job)
+        runner.cancel(job.job_id)
+        time.sleep(60)
+
+    during_check: list[Job] = []
+    project.configure(models={})
+    monkeypatch.setattr("dbt_assay.services.run.check", slow_check)
+    runner = dbt_assay.Project(project.directory, profiles_dir=project.directory, in_process=True)
+    scans_before = len(project.rows("assay_scans"))
+    with pytest.raises(JobCancelled):
+        runner.run()
+    (job,) = during_check
+    expected = ["PREPARING", "IN_PROGRESS", "CANCELLED"]
+    assert (job.status, len(project.rows("assay_scans"))) == ("IN_PROGRESS", scans_before + 1)
+    assert statuses(project, job.job_id) == expected
+    assert heard(server, job.job_id) == [("raw.orders", status) for status in expected]
+    assert (runner.jobs()[0].job_id, runner.jobs()[0].status) == (job.job_id, "CANCELLED")
+
+
+def test_a_job_whose_check_fails_was_never_finished(
+    project: Project, server: HttpServer, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    def failing_check(*arguments: object) -> None:
+        raise dbt_assay.AssayError("The check broke.")
+
+    monkeypatch.setattr("dbt_assay.services.run.check", failing_check)
+    result = assay(project, "run")
+    assert (result.exit_code, "The check broke." in result.stderr) == (2, True)
+    last = server.requests[-1].json
+    assert "its check failed" in last["details"]
+    expected = ["PREPARING", "IN_PROGRESS", "FAILED"]
+    assert statuses(project, last["jobId"]) == [status for _, status in heard(server, last["jobId"])] == expected
 
 
 def test_a_failed_job_alerts_and_quotes_no_value(project: Project, server: HttpServer) -> None:

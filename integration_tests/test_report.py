@@ -110,7 +110,7 @@ def test_the_server_reads_what_its_snapshot_lacks(document, project, monkeypatch
     assert dict(zip(rows["column_name"].str.lower(), rows["value"], strict=True)) == {"placed_at": 10, "shop": 10}
 
     runner.mute(until="1d")
-    assert supervisor.cache.snapshot.content.project_state.events.mutes == []
+    assert supervisor.cache.get().content.project_state.events.mutes == []
     later = time.monotonic() + 3600
     monkeypatch.setattr(snapshot_cache, "time", SimpleNamespace(monotonic=lambda: later))
-    assert len(supervisor.cache.snapshot.content.project_state.events.mutes) == 1
+    assert len(supervisor.cache.get().content.project_state.events.mutes) == 1

@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,6 +16,7 @@ from integration_tests.harness.browser import chromium, rows_of, settle, watched
 from integration_tests.harness.company import AS_OF, channels, company
 from integration_tests.harness.project import ROOT
 from integration_tests.harness.server import ASSAY, serving, until
+from python.tests.servers import Reply, http_server
 
 pytestmark = [pytest.mark.slow, pytest.mark.only_on("duckdb", "postgres")]
 ENDLESS = {"duckdb": "select sum(hash(range)) from range(200000000000)", "postgres": "select pg_sleep(600)"}
@@ -86,6 +88,39 @@ def test_pages_answer_during_a_scan_and_jobs_queue_and_cancel(project, tokens, e
         assert operator.call("POST", f"jobs/{second['job_id']}/cancel")["status"] == "CANCELLED"
         admin.call("POST", f"jobs/{first['job_id']}/cancel")
         assert admin.job_when(first)["status"] == "CANCELLED"
+
+
+def test_a_job_that_is_cancelled_during_its_check_is_cancelled_everywhere(project, tokens):
+    """The check is held up by a channel that does not answer, to which it sends a new alert."""
+    is_sending, may_answer = threading.Event(), threading.Event()
+
+    def hold(request):
+        is_sending.set()
+        may_answer.wait(180)
+        return Reply()
+
+    with http_server(hold) as channel, http_server() as job_webhook:
+        config = {
+            "policies": {"huge": {"metric": "record_count", "range": {"min": 1000}, "datasets": "ledger_totals"}},
+            "channels": {"slow": {"type": "webhook", "url": channel.url}},
+            "routes": [{"channels": "slow", "policies": "huge"}],
+            "job_webhook": {"url": job_webhook.url},
+        }
+        project.write_yaml("assay.yml", config)
+        try:
+            with serving(project.directory, *AS_OF) as server:
+                admin = server.client(tokens.admin)
+                job = admin.call("POST", "jobs", {"datasets": ["ledger_totals"]})
+                assert is_sending.wait(180)
+                assert admin.call("POST", f"jobs/{job['job_id']}/cancel")["status"] == "IN_PROGRESS"
+                assert admin.job_when(job)["status"] == "CANCELLED"
+        finally:
+            may_answer.set()
+            project.write("assay.yml", "")
+    expected = ["PREPARING", "IN_PROGRESS", "CANCELLED"]
+    rows = sorted(project.rows("assay_jobs", job_id=job["job_id"], event="status"), key=lambda row: row["step"])
+    assert [row["status"] for row in rows] == expected
+    assert [post.json["status"] for post in job_webhook.requests if post.json["jobId"] == job["job_id"]] == expected
 
 
 def test_a_restart_leaves_no_job_running(project, tokens, endless):

@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -15,9 +16,12 @@ from dbt_assay.dbt.command import run_dbt
 from dbt_assay.dbt.invocation import Invocation
 from dbt_assay.jobs.job import Job
 from dbt_assay.jobs.local import Journal, LocalJobs
+from dbt_assay.jobs.owner import JobOwner
 from dbt_assay.model.config.file import parse
 from dbt_assay.model.config.jobs import ScanSchedule
-from dbt_assay.services.jobs.due import due, joint_selection
+from dbt_assay.model.results import ScanResult
+from dbt_assay.services.jobs.commands import list_jobs
+from dbt_assay.services.jobs.schedules import due_schedules, joint_selection, last_starts
 from dbt_assay.services.jobs.webhook import Webhook
 
 from python.tests.servers import Reply, http_server
@@ -43,7 +47,7 @@ def utc(text: str) -> datetime:
 def test_due(cron: str, zone: str, last: str, now: str, is_due: bool) -> None:
     schedule = ScanSchedule(cron=cron, timezone=zone)
     jobs = [Job(started_at=time, schedules=("old",)) for time in (utc(last), utc(last) - timedelta(days=30))]
-    assert due({"old": schedule, "new": schedule}, jobs, utc(now)) == ["old"] * is_due + ["new"]
+    assert due_schedules({"old": schedule, "new": schedule}, last_starts(jobs), utc(now)) == ["old"] * is_due + ["new"]
 
 
 def test_schedules_share_a_scan() -> None:
@@ -87,6 +91,40 @@ def test_a_job_lives_as_long_as_its_process(tmp_path: Path) -> None:
     assert local.jobs()[job.job_id].status == "FAILED"
 
 
+def test_two_readers_do_not_take_each_other_for_a_dead_job(tmp_path: Path) -> None:
+    lock = LocalJobs(tmp_path).process_lock("dead")
+    assert lock.acquire() and lock.is_taken()
+    lock.release()
+    with ThreadPoolExecutor(4) as pool:
+        assert not any(pool.map(lambda _: lock.is_taken(), range(400)))
+
+
+def test_a_job_enters_each_status_once_and_its_last_is_final(tmp_path: Path) -> None:
+    local, scan = LocalJobs(tmp_path), ScanResult(["orders"], [], [])
+    owner = JobOwner(local, Journal([Job(started_at=NOW)]))
+    owner.wait()
+    owner.wait()
+    owner.start()
+    owner.start_check(scan)
+    owner.cancel()
+    owner.finish(scan)
+    owner.abandon()
+    changes = local.read(owner.job.job_id).changes
+    assert [job.status for job in changes] == ["PREPARING", "BATCH_WAIT", "IN_PROGRESS", "CANCELLED"]
+    assert ([job.step for job in changes], changes[-1].datasets) == ([0, 1, 2, 3], ("orders",))
+
+
+def test_a_job_is_listed_once_as_it_last_stood() -> None:
+    silent, alive, ended = (Job(started_at=NOW - timedelta(days=age), recorded_at=NOW) for age in range(3))
+    published = [ended.next_step("FINISHED", "Done."), alive, silent]
+    listed = list_jobs([alive.next_step("IN_PROGRESS", "Running."), ended], published)
+    assert [(job.job_id, job.status) for job in listed] == [
+        (silent.job_id, "FAILED"),
+        (alive.job_id, "IN_PROGRESS"),
+        (ended.job_id, "FINISHED"),
+    ]
+
+
 @pytest.mark.parametrize("is_deaf", [False, True])
 def test_another_dbt_is_interrupted_and_then_killed(
     tmp_path: Path, monkeypatch: pytest.MonkeyPatch, is_deaf: bool
@@ -111,7 +149,7 @@ def tell(settings: str, target: str = "prod") -> list[str]:
     job = Job(started_at=NOW, datasets=("orders", "raw.a"))
     with Webhook(lambda: parse(settings), "shop", target) as webhook:
         webhook.send([job])
-        webhook.send([job, job.then("FINISHED", "Done.")])
+        webhook.send([job, job.next_step("FINISHED", "Done.")])
     return webhook.notes
 
 

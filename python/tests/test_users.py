@@ -28,7 +28,11 @@ def test_a_token_is_shown_once_and_kept_only_as_a_hash(assay, tmp_path):
     token = assay("users", "add", "ada", "--admin").strip()
     other = json.loads(assay("users", "token", "ADA", "--json"))
     users = Users.of(tmp_path)
-    assert (users.holder(token).name, users.holder(other["token"]).name, users.holder(token[:-1])) == (
+    assert (
+        users.authenticate(token).name,
+        users.authenticate(other["token"]).name,
+        users.authenticate(token[:-1]),
+    ) == (
         "ada",
         "ada",
         None,
@@ -41,15 +45,15 @@ def test_a_token_is_shown_once_and_kept_only_as_a_hash(assay, tmp_path):
     assert (users.path.parent / ".gitignore").read_text() == "*\n"
 
     assay("users", "revoke", other["token_id"])
-    assert (users.holder(token).name, users.holder(other["token"])) == ("ada", None)
+    assert (users.authenticate(token).name, users.authenticate(other["token"])) == ("ada", None)
 
 
 def test_a_new_user_of_an_old_name_does_not_inherit_its_tokens(assay, tmp_path):
     token = assay("users", "add", "bo", "--role", "a=b = Editor").strip()
-    assert Users.of(tmp_path).holder(token).roles == {"a=b": "editor"}
+    assert Users.of(tmp_path).authenticate(token).roles == {"a=b": "editor"}
     assay("users", "remove", "bo")
     assay("users", "add", "bo", "--admin")
-    assert Users.of(tmp_path).holder(token) is None
+    assert Users.of(tmp_path).authenticate(token) is None
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,8 @@
-"""The process of one queued job. Its argument is the job's id, and its input the arguments of `Project` as JSON."""
+"""The process in which the server runs one job.
+
+Its argument is the job's id, and its standard input has the arguments of `Context` as JSON. It shares the server's
+standard error, so what it prints goes to the server's log.
+"""
 
 import gc
 import json
@@ -12,7 +16,7 @@ from dbt_assay.model.results import CLEAN, FAILED
 
 
 def main(job_id: str) -> int:
-    """Exits 0 if cancelled, or once the alerts are stored, whatever they are and whoever could be told of them."""
+    # As in the command line, the threshold is raised before dbt and pandas load, which makes them load faster.
     gc.set_threshold(100_000)
     from dbt_assay.services.context import Context
     from dbt_assay.services.run import run_queued

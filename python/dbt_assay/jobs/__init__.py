@@ -1,1 +1,1 @@
-"""Each scan is a job, which can be watched, queued, scheduled and cancelled."""
+"""A job is one run of the scan models, with its check if it has one. This layer keeps a job's state and its locks."""

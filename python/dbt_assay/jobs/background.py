@@ -1,4 +1,4 @@
-"""What a job does beside dbt: it looks for a request to cancel it, and shows that it lives."""
+"""Repeating an action in a thread, such as a heartbeat or a look for a request to cancel."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,7 +10,7 @@ from dbt_assay.model.errors import AssayError
 
 @contextmanager
 def repeating(action: Callable[[], None], seconds: float) -> Iterator[None]:
-    """Calls `action` in a thread after every such wait. One that fails is simply called again."""
+    """Calls `action` at this interval for as long as the block runs. A call that fails does not stop the next."""
     done = Event()
 
     def repeat() -> None:
@@ -18,7 +18,7 @@ def repeating(action: Callable[[], None], seconds: float) -> Iterator[None]:
             with suppress(AssayError, OSError):
                 action()
 
-    # dbt's adapters read their environment from a context variable.
+    # The thread gets a copy of the context, because dbt's adapters read their environment from a context variable.
     thread = Thread(target=copy_context().run, args=(repeat,), daemon=True)
     thread.start()
     try:

@@ -1,4 +1,4 @@
-"""A job as it stands after a change of status."""
+"""A job as it stands at one moment."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -11,11 +11,11 @@ from dbt_assay.model.errors import AssayError
 
 Status = Literal["PREPARING", "BATCH_WAIT", "IN_PROGRESS", "FINISHED", "FAILED", "CANCELLED"]
 
-ON_REQUEST = "Cancelled on request."
 WAITING = "Waiting for another job on this target."
-SCAN_LOCK = "scan"  # The purpose of the lock that a job holds, where the warehouse has locks.
+# The name of the lock that a job holds in the warehouse, where the warehouse has locks.
+SCAN_LOCK = "scan"
 HEARTBEAT_INTERVAL = timedelta(minutes=1)
-# A job on another machine is taken for dead after this long without a heartbeat.
+# A job on another machine counts as dead after this long without a heartbeat.
 HEARTBEAT_TIMEOUT = timedelta(minutes=5)
 
 
@@ -25,10 +25,10 @@ class JobCancelled(AssayError):
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
-    """`details` is stored and sent, so it holds the runner's own words and never an error's."""
+    """A run of the scan models. `details` never quotes an error, since an error may hold data."""
 
     job_id: str = field(default_factory=lambda: uuid4().hex)
-    step: int = 0
+    step: int = 0  # Counts the changes of status.
     status: Status = "PREPARING"
     details: str = "Preparing the scan."
     started_at: datetime
@@ -42,22 +42,23 @@ class Job:
         return self.status in ("FINISHED", "FAILED", "CANCELLED")
 
     def may_cover(self, globs: Collection[str]) -> bool:
-        """By the datasets that it scanned or, until those are known, by its selection."""
+        """Whether the globs match a dataset of the job or, until its datasets are known, overlap its selection."""
         if self.datasets:
             return any(covers_dataset(dataset, globs) for dataset in self.datasets)
         selection = self.selection or ["*"]
-        return any(covers_dataset(own, globs) for own in selection) or any(
-            covers_dataset(glob, selection) for glob in globs
-        )
+        is_within_globs = any(covers_dataset(pattern, globs) for pattern in selection)
+        return is_within_globs or any(covers_dataset(glob, selection) for glob in globs)
 
-    def then(self, status: Status, details: str) -> Self:
+    def next_step(self, status: Status, details: str) -> Self:
         return replace(self, step=self.step + 1, status=status, details=details, recorded_at=datetime.now(UTC))
 
     def abandoned(self) -> Self:
-        """What a job comes to when its process is gone."""
+        """The job as it stands once its process is gone: failed, unless it had ended."""
         if self.has_ended:
             return self
-        return replace(self.then("FAILED", "Its process ended without a result."), recorded_at=self.recorded_at)
+        failed = self.next_step("FAILED", "Its process ended without a result.")
+        return replace(failed, recorded_at=self.recorded_at)
 
     def seen_at(self, now: datetime) -> Self:
+        """The job as another machine sees it at this time: abandoned, if its heartbeat has stopped."""
         return self.abandoned() if now - self.recorded_at > HEARTBEAT_TIMEOUT else self

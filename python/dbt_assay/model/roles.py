@@ -6,9 +6,14 @@ from datetime import datetime
 from typing import Literal
 
 Role = Literal["viewer", "operator", "editor"]
-ROLES: tuple[Role, ...] = ("viewer", "operator", "editor")  # Each may do what those before it may.
-# In place of a project's name: every dataset, and those that have no `project` setting.
-EVERY_PROJECT, NO_PROJECT = "*", "(none)"
+ROLES: tuple[Role, ...] = ("viewer", "operator", "editor")  # Each role may do all that those before it may.
+
+# A role can be given for these in place of a project's name.
+EVERY_PROJECT = "*"
+NO_PROJECT = "(none)"  # The datasets that have no `project` setting.
+
+# The names of some projects, or None for all of them.
+Projects = frozenset[str] | None
 
 
 @dataclass(frozen=True)
@@ -24,16 +29,21 @@ class User:
     roles: dict[str, Role] = field(default_factory=dict, hash=False)  # By project.
     tokens: tuple[Token, ...] = ()
 
-    def projects(self, least: Role) -> frozenset[str] | None:
-        """Those in which the user has at least this role. None stands for all."""
-        held = frozenset(name for name, role in self.roles.items() if ROLES.index(role) >= ROLES.index(least))
-        return None if self.is_admin or EVERY_PROJECT in held else held
+    def projects(self, min_role: Role) -> Projects:
+        """The projects in which the user has this role or a higher one."""
+        sufficient = ROLES[ROLES.index(min_role) :]
+        projects = frozenset(project for project, role in self.roles.items() if role in sufficient)
+        return None if self.is_admin or EVERY_PROJECT in projects else projects
 
-    def has(self, least: Role, projects: Iterable[str | None]) -> bool:
-        """Whether that holds in each of these projects."""
-        held = self.projects(least)
-        return all(is_among(project, held) for project in projects)
+    def has(self, min_role: Role, projects: Iterable[str | None]) -> bool:
+        """Whether the user has this role or a higher one in each of these projects."""
+        allowed = self.projects(min_role)
+        return all(is_among(project, allowed) for project in projects)
+
+    def has_everywhere(self, min_role: Role) -> bool:
+        return self.projects(min_role) is None
 
 
-def is_among(project: str | None, projects: frozenset[str] | None) -> bool:
+def is_among(project: str | None, projects: Projects) -> bool:
+    """`project` is a dataset's setting, so None there means that the dataset has no project."""
     return projects is None or (project or NO_PROJECT) in projects

@@ -1,4 +1,4 @@
-"""The functions that serve it over HTTP."""
+"""`assay serve` and `assay users`. This module can be imported without the extra `server`."""
 
 from contextlib import suppress
 from importlib.util import find_spec
@@ -22,10 +22,12 @@ def serve(context: Context, *, host: str = DEFAULT_HOST, port: int = DEFAULT_POR
         )
     if not any(user.is_admin for user in users(context).all()):
         raise AssayError("Nobody could sign in. Make the first admin with: assay users add NAME --admin")
-    context.config()
+    context.config()  # Raises if assay.yml has a fault.
     if not is_busy(context):
+        # Connecting raises if history has an unknown format. A warehouse that is out of reach may come back.
         with suppress(WarehouseError), context.target.connect():
-            pass  # An unknown format stops the server here. A warehouse that is out of reach may come back.
-    from dbt_assay.server.app import serve
+            pass
 
-    serve(context, host, port)
+    from dbt_assay.server.app import run_server
+
+    run_server(context, host, port)

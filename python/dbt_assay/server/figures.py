@@ -14,24 +14,30 @@ MAX_ROWS_READ = 500_000
 
 
 def figures_between(
-    access: Access, dataset: str, start: datetime | None, end: datetime | None, equal: Mapping[str, str]
+    access: Access, dataset: str, start: datetime | None, end: datetime | None, filters: Mapping[str, str]
 ) -> pd.DataFrame:
-    """Newest first. `equal` gives the text of some columns, where "" stands for NULL."""
+    """Newest first. `filters` gives the text that some columns must have, where "" stands for NULL."""
     view = access.view
-    content, dataset = view.content, view.dataset(dataset)
-    since = content.whole_since.get(dataset)
-    if since is None or (start and start >= since):
-        rows = view.figures(dataset)
-        is_kept = np.ones(len(rows), bool)
-        for name, text in equal.items():
-            is_kept &= np.equal(rows[name].to_numpy(), np.array(text or None, object))
-        if start:
-            is_kept &= (rows["observed_at"] >= start).to_numpy()
-        if end:
-            is_kept &= (rows["observed_at"] <= end).to_numpy()
-        return rows[is_kept]
-    with access.supervisor.cache.connected() as warehouse:
-        rows = views.read_matching(warehouse, dataset, start, end, equal, MAX_ROWS_READ + 1)
+    complete_since = view.content.whole_since.get(view.known_dataset(dataset))
+    if complete_since is None or (start and start >= complete_since):
+        return _filter(view.figures(dataset), start, end, filters)
+
+    with access.supervisor.gateway.connect() as warehouse:
+        rows = views.read_matching(warehouse, dataset, start, end, filters, MAX_ROWS_READ + 1)
     if len(rows) > MAX_ROWS_READ:
         raise Refusal(f"More than {MAX_ROWS_READ:,} rows match. Name a metric, a column or a shorter time.")
-    return view.in_order(content.project_state.privacy.figures(rows))
+    return view.for_paging(view.project_state.privacy.figures(rows))
+
+
+def _filter(
+    rows: pd.DataFrame, start: datetime | None, end: datetime | None, filters: Mapping[str, str]
+) -> pd.DataFrame:
+    is_kept = np.ones(len(rows), bool)
+    for column, text in filters.items():
+        # numpy is used because pandas never finds None equal to None.
+        is_kept &= np.equal(rows[column].to_numpy(), np.array(text or None, object))
+    if start:
+        is_kept &= (rows["observed_at"] >= start).to_numpy()
+    if end:
+        is_kept &= (rows["observed_at"] <= end).to_numpy()
+    return rows[is_kept]

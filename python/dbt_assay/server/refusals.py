@@ -1,4 +1,4 @@
-"""Why a request is not carried out. Each message is fit for whoever made it."""
+"""Why a request is not carried out. Each class has its HTTP status, and each message is safe to show the user."""
 
 
 class Refusal(Exception):
@@ -10,7 +10,7 @@ class Forbidden(Refusal):
 
 
 class NotFound(Refusal):
-    """Also for what belongs to a project that the user may not see."""
+    """This is also the answer for anything that belongs to a project that the user may not see."""
 
     status = 404
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import pandas as pd
 
-from dbt_assay.jobs.job import Job
 from dbt_assay.model.alerts import Alert, digest
 from dbt_assay.model.project_state import ProjectState
+from dbt_assay.model.roles import Projects
 from dbt_assay.server.refusals import NotFound
-from dbt_assay.server.scope import within
+from dbt_assay.server.visibility import visible_content
 from dbt_assay.services.report.content import Content
 from dbt_assay.services.report.dataset import dataset_page, is_diff_count
 from dbt_assay.services.report.document import as_json
@@ -21,7 +21,7 @@ from dbt_assay.services.report.summary import summary
 
 @dataclass(frozen=True)
 class View:
-    """Whatever is worked out from the content is kept, since it cannot change."""
+    """The content of some projects. The content never changes, so whatever is derived from it is cached."""
 
     content: Content
 
@@ -39,33 +39,38 @@ class View:
 
     @cached_property
     def page_json(self) -> Callable[[str], bytes]:
-        return cache(lambda dataset: as_json(dataset_page(self.content, self.dataset(dataset))))
+        """Call it with a dataset to get the data of that dataset's page."""
+        return cache(lambda dataset: as_json(dataset_page(self.content, self.known_dataset(dataset))))
 
     @cached_property
     def version(self) -> str:
-        """Changes whenever the pages may have."""
+        """A digest that changes whenever the pages may have changed, so that a browser knows when to reload them."""
         return digest(str(self.project_state.now), str(self.project_state.events.revision), str(self.content.extent))
 
     @cached_property
     def figures(self) -> Callable[[str], pd.DataFrame]:
-        return cache(lambda dataset: self.in_order(self.content.figures[dataset]))
+        """Call it with a dataset to get the figures that the snapshot has of it."""
+        return cache(lambda dataset: self.for_paging(self.content.figures[dataset]))
 
-    def in_order(self, figures: pd.DataFrame) -> pd.DataFrame:
-        """Newest first, in an order that paging can rely on. A diff's counts name its source, which may be hidden."""
-        sources = {diff.source for diff in self.project_state.diffs}
-        is_kept = ~is_diff_count(figures) | figures["dimension"].isin(sources)
+    def for_paging(self, figures: pd.DataFrame) -> pd.DataFrame:
+        """The figures that this view may show, newest first, in an order that is the same for every request."""
+        # The dimension of a diff's count is the diff's source, which may belong to a hidden project.
+        visible_sources = {diff.source for diff in self.project_state.diffs}
+        is_visible = ~is_diff_count(figures) | figures["dimension"].isin(visible_sources)
         order = ["observed_at", "period", "segment", "column_name", "metric", "dimension"]
-        return figures[is_kept].sort_values(order, ascending=[False, *[True] * 5], na_position="first")
+        ascending = [column != "observed_at" for column in order]
+        return figures[is_visible].sort_values(order, ascending=ascending, na_position="first")
 
-    def dataset(self, name: str) -> str:
+    def known_dataset(self, name: str) -> str:
+        """Returns the name, if it is that of a dataset in this view."""
         if name not in self.project_state.selected:
             raise NotFound("dataset")
         return name
 
     def alert(self, alert_id: str) -> Alert:
-        if alert_id not in self._alerts:
+        if alert_id not in self._alerts_by_id:
             raise NotFound("alert")
-        return self._alerts[alert_id]
+        return self._alerts_by_id[alert_id]
 
     def alerts_in(self, incident_id: str) -> list[Alert]:
         if alerts := [alert for alert in self.project_state.alerts if alert.incident_id == incident_id]:
@@ -73,18 +78,17 @@ class View:
         raise NotFound("incident")
 
     @cached_property
-    def _alerts(self) -> dict[str, Alert]:
+    def _alerts_by_id(self) -> dict[str, Alert]:
         return {alert.alert_id: alert for alert in self.project_state.alerts}
 
 
 @dataclass(frozen=True)
 class Snapshot:
     content: Content
-    jobs: list[Job]
     read_at: datetime = field(default_factory=lambda: datetime.now(UTC))
-    _views: dict[frozenset[str] | None, View] = field(default_factory=dict, init=False)
+    _views: dict[Projects, View] = field(default_factory=dict, init=False)
 
-    def view(self, projects: frozenset[str] | None = None) -> View:
+    def view(self, projects: Projects = None) -> View:
         if projects not in self._views:
-            self._views[projects] = View(within(self.content, projects))
+            self._views[projects] = View(visible_content(self.content, projects))
         return self._views[projects]

@@ -10,8 +10,8 @@ from dbt_assay.model.alerts import Alert, Priority, Status
 from dbt_assay.model.results import PolicyState
 from dbt_assay.server.access import Access
 from dbt_assay.server.refusals import NotFound
-from dbt_assay.server.routes.common import Body, Name, Page, Paged, SignedIn, having
-from dbt_assay.server.scope import OTHER
+from dbt_assay.server.routes.common import Body, Name, Page, Paged, SignedIn, matching
+from dbt_assay.server.visibility import HIDDEN_DATASET
 from dbt_assay.services.decisions import commands as decision_service
 from dbt_assay.services.report.charts import alert_series
 
@@ -46,12 +46,18 @@ def alerts(
     incident_id: str | None = None,
     fail_on: Priority | None = None,
 ) -> Any:
-    """Most urgent first. `fail_on` keeps those that would make `assay check --fail-on` exit 1, read afresh."""
+    """Most urgent first. `fail_on` reads history again, and keeps those that make `assay check --fail-on` exit 1."""
     if fail_on:
         access.supervisor.cache.require_current()
     view = access.view
-    equal = {"policy": policy, "status": status, "priority": priority, "incident_id": incident_id}
-    found = having(view.project_state.alerts, dataset=dataset and view.dataset(dataset), **equal)
+    found = matching(
+        view.project_state.alerts,
+        dataset=dataset and view.known_dataset(dataset),
+        policy=policy,
+        status=status,
+        priority=priority,
+        incident_id=incident_id,
+    )
     return page.of([alert for alert in found if fail_on is None or alert.trips(fail_on)])
 
 
@@ -62,14 +68,16 @@ def alert(access: SignedIn, alert_id: str) -> Alert:
 
 @router.get("/alerts/{alert_id}/series")
 def series(access: SignedIn, alert_id: str) -> AlertSeries | None:
-    """The alert's series with its expected band; null if it has none."""
-    found, whole = access.view.alert(alert_id), access.whole.content
-    if found.dimension == OTHER:
+    """The alert's series with its expected band, or null if it has none."""
+    found = access.view.alert(alert_id)
+    if found.dimension == HIDDEN_DATASET:
         return None
-    if alert_id in whole.charts:
-        return whole.charts[alert_id]
-    with access.supervisor.cache.connected() as warehouse:
-        return alert_series(warehouse, whole.project_state, whole.config, [found]).get(alert_id)
+    # The alert is visible, and names no hidden dataset, so its series may be drawn from all of history.
+    content = access.unrestricted_view.content
+    if alert_id in content.charts:
+        return content.charts[alert_id]
+    with access.supervisor.gateway.connect() as warehouse:
+        return alert_series(warehouse, content.project_state, content.config, [found]).get(alert_id)
 
 
 @router.post("/alerts/{alert_id}/{decision}")
@@ -81,45 +89,50 @@ def decide_on_alert(access: SignedIn, alert_id: str, decision: Decision) -> list
 @router.get("/incidents", response_model=Page[Incident])
 def incidents(access: SignedIn, page: Paged, status: Status | None = None) -> Any:
     """Most urgent first."""
-    return page.of(having(access.view.summary["incidents"], status=status))
+    return page.of(matching(access.view.summary["incidents"], status=status))
 
 
 @router.get("/incidents/{incident_id}", response_model=Incident)
 def incident(access: SignedIn, incident_id: str) -> Any:
-    for found in having(access.view.summary["incidents"], incident_id=incident_id):
-        return found
-    raise NotFound("incident")
+    found = matching(access.view.summary["incidents"], incident_id=incident_id)
+    if not found:
+        raise NotFound("incident")
+    return found[0]
 
 
 @router.post("/incidents/{incident_id}/{decision}")
 def decide_on_incident(access: SignedIn, incident_id: str, decision: Decision) -> list[Alert]:
     """Decides on those of the incident's alerts that are in projects where the user is an editor."""
-    alerts, editable = access.view.alerts_in(incident_id), access.datasets("editor")
-    return _decide(access, incident_id, [alert for alert in alerts if alert.dataset in editable] or alerts, decision)
+    visible = access.view.alerts_in(incident_id)
+    editable_datasets = access.datasets("editor")
+    editable = [alert for alert in visible if alert.dataset in editable_datasets]
+    # If the user may edit none, deciding on the visible ones is refused with the role that it needs.
+    return _decide(access, incident_id, editable or visible, decision)
 
 
 @router.get("/policies", response_model=Page[PolicyState])
 def policies(access: SignedIn, page: Paged, dataset: str) -> Any:
     """The policies whose scope holds the dataset."""
     view = access.view
-    return page.of(view.project_state.policies_of(view.dataset(dataset), view.content.config))
+    return page.of(view.project_state.policies_of(view.known_dataset(dataset), view.content.config))
 
 
 @router.put("/policies")
 def switch(access: SignedIn, switch: Switch) -> PolicyState:
     """Turns a policy on or off for a dataset. With null, `assay.yml` decides again. Needs the role editor."""
-    select, view = access.selection("editor", [switch.dataset]), access.view
-    if not having(view.project_state.policies_of(switch.dataset, view.content.config), policy=switch.policy):
+    select = access.selection("editor", [switch.dataset])
+    in_scope = access.view.project_state.policies_of(switch.dataset, access.view.content.config)
+    if not matching(in_scope, policy=switch.policy):
         raise NotFound("policy")
-    with access.supervisor.cache.acting(then_check=switch.dataset) as context:
+    with access.supervisor.cache.changing(then_check=switch.dataset) as context:
         return decision_service.switch(context, switch.policy, select, on=switch.is_on)[0]
 
 
-def _decide(access: Access, key: str, alerts: list[Alert], decision: Decision) -> list[Alert]:
+def _decide(access: Access, alert_or_incident_id: str, alerts: list[Alert], decision: Decision) -> list[Alert]:
     select = access.selection("editor", [alert.dataset for alert in alerts])
-    with access.supervisor.cache.acting() as context:
-        decided = {"acknowledge": decision_service.acknowledge, "accept": decision_service.accept}[decision](
-            context, key, select
-        )
-    now = {alert.alert_id: alert for alert in access.afresh().view.project_state.alerts}
-    return [now[alert.alert_id] for alert in decided if alert.alert_id in now]
+    decide = decision_service.acknowledge if decision == "acknowledge" else decision_service.accept
+    with access.supervisor.cache.changing() as context:
+        decided = decide(context, alert_or_incident_id, select)
+    # The service returns whole alerts. The answer comes from the user's view, which hides other projects.
+    visible = {alert.alert_id: alert for alert in access.with_latest_snapshot().view.project_state.alerts}
+    return [visible[alert.alert_id] for alert in decided if alert.alert_id in visible]

@@ -1,5 +1,6 @@
 """What the routes share: the signed-in user, paging, and the limits on what a request may say."""
 
+import logging
 from collections.abc import Sequence
 from typing import Annotated, Any, Generic, TypeVar
 
@@ -10,14 +11,16 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 from dbt_assay.model.errors import AssayError
 from dbt_assay.server.access import Access
 from dbt_assay.server.refusals import Unavailable
-from dbt_assay.server.snapshot_cache import log
 
 Item = TypeVar("Item")
 Name = Annotated[str, StringConstraints(min_length=1, max_length=300)]
 Text = Annotated[str, StringConstraints(max_length=10_000)]
 _bearer = HTTPBearer(auto_error=False, description="A token from `assay users`.")
 
+log = logging.getLogger(__name__)
 
+
+# A request body with an unknown field is refused.
 class Body(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -33,14 +36,19 @@ class Page(BaseModel, Generic[Item]):
 
 
 class Paging:
+    """The part of a list that a request asks for."""
+
     def __init__(self, limit: int, offset: int) -> None:
         self.rows = slice(offset, offset + limit)
 
     def of(self, items: Sequence[Any]) -> dict[str, Any]:
-        return self.holding(items[self.rows], len(items))
+        """Cuts the page out of the whole list."""
+        return self.envelope(items[self.rows], len(items))
 
-    def holding(self, items: Sequence[Any], total: int) -> dict[str, Any]:
-        return {"items": items, "total": total, "next_offset": self.rows.stop if self.rows.stop < total else None}
+    def envelope(self, items: Sequence[Any], total: int) -> dict[str, Any]:
+        """Wraps items that the caller has cut out with `rows`."""
+        next_offset = self.rows.stop if self.rows.stop < total else None
+        return {"items": items, "total": total, "next_offset": next_offset}
 
 
 async def _paging(
@@ -50,16 +58,16 @@ async def _paging(
 
 
 async def _signed_in(
-    request: Request, given: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+    request: Request, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
 ) -> Access:
     try:
-        user = request.app.state.users.holder(given.credentials) if given else None
+        user = request.app.state.users.authenticate(bearer.credentials) if bearer else None
     except AssayError as error:
         log.error("%s", error)
         raise Unavailable("The users cannot be read. The server's log says why.") from error
     if user is None:
         raise HTTPException(401, "Send a valid token as `Authorization: Bearer`.", {"WWW-Authenticate": "Bearer"})
-    request.state.user = user.name
+    request.state.user = user.name  # The middleware logs it.
     return Access(user, request.app.state.supervisor)
 
 
@@ -68,10 +76,10 @@ SignedIn = Annotated[Access, Depends(_signed_in)]
 signed_in = Depends(_signed_in)
 
 
-def having(items: Sequence[Item], **wanted: object) -> list[Item]:
-    """The items whose fields equal those that are given and not None."""
-    given = [(name, value) for name, value in wanted.items() if value is not None]
-    return [item for item in items if all(_field(item, name) == value for name, value in given)]
+def matching(items: Sequence[Item], **wanted: object) -> list[Item]:
+    """The items whose fields have the wanted values. A value of None matches anything."""
+    filters = [(name, value) for name, value in wanted.items() if value is not None]
+    return [item for item in items if all(_field(item, name) == value for name, value in filters)]
 
 
 def _field(item: Any, name: str) -> Any:

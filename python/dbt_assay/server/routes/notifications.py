@@ -9,7 +9,7 @@ from dbt_assay.channels.jira.statuses import with_statuses
 from dbt_assay.model.results import LinkedTicket, Notification
 from dbt_assay.server.access import Access
 from dbt_assay.server.refusals import NotFound
-from dbt_assay.server.routes.common import Body, Name, Page, Paged, SignedIn, Text, having
+from dbt_assay.server.routes.common import Body, Name, Page, Paged, SignedIn, Text, matching
 from dbt_assay.services.notify import commands as notify_service
 from dbt_assay.services.notify.commands import try_channel
 
@@ -32,34 +32,37 @@ class NewTicket(Body):
 
 @router.get("/tickets", response_model=Page[LinkedTicket])
 def tickets(access: SignedIn, page: Paged) -> Any:
-    """Each with its status in Jira, or the error that asking gave."""
+    """The linked tickets, each with its status in Jira or the error that Jira gave."""
     linked = [ticket.as_linked_ticket() for ticket in access.view.project_state.tickets]
-    return page.holding(list(with_statuses(access.view.content.config, linked[page.rows])), len(linked))
+    return page.envelope(list(with_statuses(access.view.content.config, linked[page.rows])), len(linked))
 
 
 @router.post("/tickets")
 def create_ticket(access: SignedIn, ticket: NewTicket) -> LinkedTicket:
     """Makes an incident's Jira ticket, or returns the one that it has. `project` is Jira's. Needs the role editor."""
     _require_editor(access, ticket.incident_id)
-    with access.supervisor.cache.acting() as context:
+    with access.supervisor.cache.changing() as context:
         return notify_service.create_ticket(context, ticket.incident_id, **ticket.model_dump(exclude={"incident_id"}))
 
 
 @router.delete("/tickets/{key}")
 def unlink_ticket(access: SignedIn, key: str) -> LinkedTicket:
     """Forgets the ticket, and leaves it in Jira. Needs the role editor."""
-    for ticket in having(access.view.project_state.tickets, ticket_key=key):
-        _require_editor(access, ticket.incident_id)
-        with access.supervisor.cache.acting() as context:
-            return notify_service.unlink_ticket(context, ticket.incident_id)
-    raise NotFound("ticket")
+    found = matching(access.view.project_state.tickets, ticket_key=key)
+    if not found:
+        raise NotFound("ticket")
+    incident_id = found[0].incident_id
+    _require_editor(access, incident_id)
+    with access.supervisor.cache.changing() as context:
+        return notify_service.unlink_ticket(context, incident_id)
 
 
 @router.get("/channels", response_model=Page[Channel])
 def channels(access: SignedIn, page: Paged) -> Any:
     """Channels belong to no project, so this needs the role admin."""
     access.require_admin()
-    return page.of([{"name": name, "type": each.type} for name, each in access.view.content.config.channels.items()])
+    configured = access.view.content.config.channels
+    return page.of([{"name": name, "type": channel.type} for name, channel in configured.items()])
 
 
 @router.post("/channels/{name}/test")
@@ -73,6 +76,6 @@ def test_channel(access: SignedIn, name: str) -> Notification:
 
 
 def _require_editor(access: Access, incident_id: str) -> None:
-    """A ticket tells of the whole incident."""
-    access.view.alerts_in(incident_id)
-    access.require("editor", {alert.dataset for alert in access.whole.alerts_in(incident_id)})
+    """A ticket describes the whole incident, so it needs an editor of every project that the incident touches."""
+    access.view.alerts_in(incident_id)  # Raises NotFound if the user may see none of it.
+    access.require("editor", {alert.dataset for alert in access.unrestricted_view.alerts_in(incident_id)})

@@ -1,4 +1,4 @@
-"""The data of the pages, in the shapes that a report carries it."""
+"""The data of the live pages, in the same shapes that a report file holds."""
 
 from datetime import datetime
 
@@ -12,12 +12,13 @@ from dbt_assay.services.report.document import as_json
 
 router = APIRouter(prefix="/pages", tags=["pages: for Assay's own use, and may change"])
 _JSON = "application/json"
+_JOBS_IN_PULSE = 20
 
 
 @router.get("/pulse")
 def pulse(access: SignedIn) -> Response:
     """What the pages poll: whether the summary has changed, the user's rights, and the newest jobs."""
-    jobs = [vars(job) | {"may_cancel": access.may_cancel(job)} for job in access.jobs()[:20]]
+    jobs = [vars(job) | {"may_cancel": access.may_cancel(job)} for job in access.jobs()[:_JOBS_IN_PULSE]]
     body = {
         "version": access.view.version,
         "is_behind": access.supervisor.cache.has_failed,
@@ -40,6 +41,7 @@ def dataset(access: SignedIn, dataset: str) -> Response:
 
 @router.get("/observation")
 def observation(access: SignedIn, dataset: str, at: datetime, period: str = "") -> Response:
+    """The figures of a dataset at one time, for a page that lacks them."""
     time = parse_time(at, "at")
     figures = figures_between(access, dataset, time, time, {"period": period})
     return Response(as_json(packed_series(figures, observation_keys(figures[:1]))), media_type=_JSON)

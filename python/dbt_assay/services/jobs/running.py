@@ -1,172 +1,167 @@
-"""The life of one job, in the process that runs it."""
+"""A job in the process that runs it: waiting for its locks, looking for a request to cancel, and ending."""
 
-from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
-from datetime import UTC, datetime
 
-from dbt_assay.dbt.interruption import Interruption
+from dbt_assay.dbt.interruption import Interruption, is_main_thread
 from dbt_assay.jobs.background import repeating
-from dbt_assay.jobs.job import HEARTBEAT_INTERVAL, ON_REQUEST, SCAN_LOCK, WAITING, Job, JobCancelled, Status
+from dbt_assay.jobs.job import SCAN_LOCK, WAITING, Job, JobCancelled
 from dbt_assay.jobs.local import Journal, LocalJobs
-from dbt_assay.model.config.scope import covers_dataset
-from dbt_assay.model.errors import AssayError, WarehouseError
+from dbt_assay.jobs.owner import JobOwner
+from dbt_assay.model.errors import WarehouseError
+from dbt_assay.model.results import CheckResult, ScanResult
+from dbt_assay.services.context import Context
+from dbt_assay.services.jobs.publisher import Publisher
 from dbt_assay.services.jobs.webhook import Webhook
-from dbt_assay.services.target import Target
-from dbt_assay.store import jobs as stored
 from dbt_assay.store.connection import Warehouse
-from dbt_assay.store.format import UnknownFormatError
+from dbt_assay.store.jobs import is_cancel_requested
 from dbt_assay.store.location import JOBS
-from dbt_assay.store.schedule import read_scan_models
 
-LOCAL_POLL_SECONDS, WAREHOUSE_POLL_SECONDS = 0.2, 15.0
+LOCAL_POLL_SECONDS = 0.2
+WAREHOUSE_POLL_SECONDS = 15.0
+
+
+def new_journal(context: Context, selection: Sequence[str], schedules: Sequence[str] = ()) -> Journal:
+    return Journal([Job(started_at=context.now(), selection=tuple(selection), schedules=tuple(schedules))])
+
+
+@contextmanager
+def local_jobs(context: Context) -> Iterator[LocalJobs]:
+    """This folder's jobs. If the block takes the run lock, it holds it to its end."""
+    local = LocalJobs(context.target.jobs_directory)
+    try:
+        yield local
+    finally:
+        local.run_lock.release()
 
 
 class RunningJob:
-    """Each change goes to this machine's files at once, and to the warehouse when that can take it.
+    """A job ends when its scans are stored or, if it `includes_check`, when that check is over."""
 
-    Trouble with the warehouse's record of the job never fails the scan. A history of an unknown format does.
-    """
-
-    def __init__(self, journal: Journal, target: Target, local: LocalJobs, webhook: Webhook) -> None:
+    def __init__(self, context: Context, local: LocalJobs, journal: Journal, *, includes_check: bool) -> None:
         self.interruption = Interruption()
-        self.notes: list[str] = []
-        self._journal = journal
-        self._target, self._local, self._webhook = target, local, webhook
-        self._heard_at = self.job.recorded_at
-
-    @property
-    def job(self) -> Job:
-        return self._journal.changes[-1]
+        self._includes_check = includes_check
+        self._target = context.target
+        self._local = local
+        self._owner = JobOwner(local, journal)
+        self._webhook = Webhook.of(context)
+        self._publisher = Publisher(self._owner, local, self._target, self._webhook)
+        self._job_id = journal.job.job_id
 
     @contextmanager
-    def living(self) -> Iterator[None]:
-        """However the block is left, the job has ended."""
-        life = self._local.life(self.job.job_id)
-        life.acquire()
+    def running(self) -> Iterator[None]:
+        """Starts the job once it has its locks. However the block is left, the job has then ended."""
+        self._target.progress(f"Job {self._job_id}")
+        with self._webhook, self._alive():
+            try:
+                with self._polling():
+                    self._start()
+                    yield
+            except JobCancelled:
+                self._end(self._owner.cancel)
+                raise
+            except KeyboardInterrupt:
+                self._end(self._owner.interrupt)
+                raise
+            finally:
+                self._end(self._owner.fail_scan)
+
+    def scans_stored(self, scan: ScanResult, warehouse: Warehouse) -> None:
+        if self._includes_check:
+            self._owner.start_check(scan)
+        else:
+            self._owner.finish(scan)
+            self._publisher.publish(warehouse)
+
+    def check_and_finish(self, scan: ScanResult, check: Callable[[], CheckResult]) -> CheckResult:
+        """Runs the check so that a request to cancel interrupts it. Only the main thread can be interrupted."""
+        self.stop_if_requested()
         try:
-            self._local.write(self._journal)
-            with repeating(self._poll_files, LOCAL_POLL_SECONDS):
-                yield
-        except KeyboardInterrupt:
-            self._end_unless_ended("CANCELLED", "Interrupted.")
-            raise
-        finally:
-            self._end_unless_ended("FAILED", "The scan could not be completed. See why with: assay scan")
-            life.release()
-            if self._journal.stored == len(self._journal.changes):
-                self._local.remove(self.job.job_id)
-
-    def start(self) -> None:
-        """Waits for the turn, which the caller releases, and where there are locks for other machines' jobs."""
-        turn = self._local.run_lock
-        if not turn.acquire():
-            self._wait()
-            self._target.progress(self.job.details)
-            with self.watched():
-                while not (self.interruption.is_requested or turn.acquire()):
-                    pass
+            with self.interruption.of_this_process() if is_main_thread() else nullcontext():
+                result = check()
+        except (Exception, KeyboardInterrupt):
+            # A driver may report the interruption as an error of its own.
             self.stop_if_requested()
-        # dbt says better why the warehouse is out of reach.
-        with suppress(WarehouseError), self.watched():
-            turn.until_released.enter_context(self._target.locked(SCAN_LOCK, WAITING, self._wait_for_lock))
-        self._change("IN_PROGRESS", "dbt is running.")
-        self._publish()
-
-    @contextmanager
-    def watched(self) -> Iterator[None]:
-        """Keeps in touch with other machines, where the warehouse admits a second connection."""
-        with ExitStack() as stack:
-            if not self._target.is_exclusive:
-                stack.enter_context(repeating(self._poll_warehouse, WAREHOUSE_POLL_SECONDS))
-            yield
+            self._end(self._owner.fail_scan if scan.errors else self._owner.fail_check)
+            raise
+        self._end(lambda: self._owner.finish(scan))
+        return result
 
     def stop_if_requested(self) -> None:
         if self.interruption.is_from_outside:
             raise KeyboardInterrupt
         if self.interruption.is_requested:
-            self.end("CANCELLED", ON_REQUEST)
-            raise JobCancelled(f"Job {self.job.job_id} was cancelled.")
+            raise JobCancelled(f"Job {self._job_id} was cancelled.")
 
-    def end(
-        self, status: Status, details: str, datasets: Collection[str] = (), warehouse: Warehouse | None = None
-    ) -> None:
-        self._change(status, details, datasets)
-        self._publish(warehouse)
+    def annotate(self, scan: ScanResult) -> ScanResult:
+        """Adds the job's id, schedules and notes to the result. The notes are complete once `running` is left."""
+        notes = [*scan.notes, *self._publisher.notes, *self._webhook.notes]
+        return replace(scan, notes=notes, job_id=self._job_id, schedules=list(self._owner.job.schedules))
 
-    def _wait(self) -> None:
-        if self.job.status != "BATCH_WAIT":
-            self._change("BATCH_WAIT", WAITING)
-        self._publish()
+    @contextmanager
+    def _alive(self) -> Iterator[None]:
+        """Shows the job to other processes, and afterwards removes its files if the warehouse has all of it."""
+        process_lock = self._local.process_lock(self._job_id)
+        while not process_lock.acquire():
+            pass
+        try:
+            self._owner.save()
+            yield
+        finally:
+            process_lock.release()
+            if not self._owner.journal.unstored:
+                self._local.remove(self._job_id)
 
-    def _wait_for_lock(self) -> None:
-        if self.job.status != "BATCH_WAIT":
-            self._wait()
+    def _start(self) -> None:
+        self._take_run_lock()
+        # If the warehouse is out of reach, dbt will say why better than this error could.
+        with suppress(WarehouseError):
+            scan_lock = self._target.locked(SCAN_LOCK, WAITING, self._keep_waiting)
+            self._local.run_lock.until_released.enter_context(scan_lock)
+        self._owner.start()
+        self._publisher.publish()
+
+    def _take_run_lock(self) -> None:
+        run_lock = self._local.run_lock
+        if run_lock.acquire():
+            return
+        self._owner.wait()
+        self._publisher.publish()
+        self._target.progress(WAITING)
+        while not (self.interruption.is_requested or run_lock.acquire()):
+            pass
         self.stop_if_requested()
 
-    def _end_unless_ended(self, status: Status, details: str) -> None:
-        if not self.job.has_ended:
-            self.end(status, details)
+    def _keep_waiting(self) -> None:
+        """Is called again and again while a job on another machine holds the warehouse's lock."""
+        if self._owner.job.status != "BATCH_WAIT":
+            self._owner.wait()
+            self._publisher.publish()
+        self.stop_if_requested()
 
-    def _change(self, status: Status, details: str, datasets: Collection[str] = ()) -> None:
-        job = self.job.then(status, details)
-        self._journal.changes.append(replace(job, datasets=tuple(sorted(datasets)) or job.datasets))
-        self._local.write(self._journal)
+    def _end(self, set_last_status: Callable[[], None]) -> None:
+        if not self._owner.job.has_ended:
+            set_last_status()
+            self._publisher.publish()
 
-    def _publish(self, warehouse: Warehouse | None = None) -> None:
-        # To open a DuckDB file out of turn would shut out the job whose turn it is.
-        if self._local.run_lock.is_mine or not self._target.is_exclusive:
-            try:
-                with ExitStack() as stack:
-                    self._store(warehouse or stack.enter_context(self._target.connect()))
-            except AssayError as error:
-                if self.job.has_ended:
-                    self.notes.append(f"Job {self.job.job_id} could not be stored in {JOBS}. The next job tries again.")
-                elif isinstance(error, UnknownFormatError):
-                    raise
-        self._webhook.send(self._journal.changes)
-
-    def _store(self, warehouse: Warehouse) -> None:
-        journal = self._journal
-        if self._webhook.is_on and not (self.job.datasets or self.job.has_ended) and warehouse.exists("assay_scans"):
-            known = (name for name in read_scan_models(warehouse) if covers_dataset(name, self.job.selection or ["*"]))
-            journal.changes[-1] = replace(self.job, datasets=tuple(sorted(known)))
-        if not warehouse.exists(JOBS):
-            return
-        left = self._left_behind()
-        stored.append_jobs(warehouse, "status", (job for one in (*left, journal) for job in one.changes[one.stored :]))
-        journal.stored = len(journal.changes)
-        self._local.write(journal)
-        for one in left:
-            self._local.remove(one.changes[0].job_id)
-
-    def _left_behind(self) -> list[Journal]:
-        """Those of jobs that died, or ended while the warehouse was out of reach."""
-        if not self._local.run_lock.is_mine:
-            return []
-        left = [journal for journal, is_alive in self._local.journals() if not is_alive]
-        for journal in left:
-            if not journal.changes[-1].has_ended:
-                journal.changes.append(journal.changes[-1].abandoned())
-                self._local.write(journal)
-                self._webhook.send(journal.changes[-1:])
-        return left
+    @contextmanager
+    def _polling(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            stack.enter_context(repeating(self._poll_files, LOCAL_POLL_SECONDS))
+            if not self._target.is_exclusive:  # DuckDB admits no second connection.
+                stack.enter_context(repeating(self._poll_warehouse, WAREHOUSE_POLL_SECONDS))
+            yield
 
     def _poll_files(self) -> None:
-        if self._local.is_cancel_requested(self.job.job_id):
+        if self._local.is_cancel_requested(self._job_id):
             self.interruption.request()
 
     def _poll_warehouse(self) -> None:
         if not self._target.is_located:
             return
         with self._target.connect_beside_dbt() as warehouse:
-            if not warehouse.exists(JOBS):
-                return
-            if stored.is_cancel_requested(warehouse, self.job.job_id):
-                self.interruption.request()
-            now = datetime.now(UTC)
-            if self._journal.stored < len(self._journal.changes):  # The first scan has only now made the table.
-                self._store(warehouse)
-            elif now - self._heard_at >= HEARTBEAT_INTERVAL:
-                stored.append_jobs(warehouse, "heartbeat", [replace(self.job, recorded_at=now)])
-                self._heard_at = now
+            if warehouse.exists(JOBS):
+                if is_cancel_requested(warehouse, self._job_id):
+                    self.interruption.request()
+                self._publisher.keep_alive(warehouse)

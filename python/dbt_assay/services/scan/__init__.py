@@ -1,1 +1,1 @@
-"""`assay scan` and `assay validate`: running the scan models, and what came of it."""
+"""`assay scan` and `assay validate`."""

@@ -1,15 +1,13 @@
-"""What a run of the scan models stored, and which datasets and diffs it should have reached and did not."""
+"""What a run of the scan models stored, and which datasets and diffs it should have reached but did not."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import partial
 
 from dbt_assay.dbt.command import DbtOutcome
 from dbt_assay.model.config.scope import covers_dataset
 from dbt_assay.model.decisions import FAILED, RETIRED
 from dbt_assay.model.diffs import Diff
-from dbt_assay.model.project_state import ProjectState
 from dbt_assay.model.results import ScanResult
 from dbt_assay.services.decisions import storage
 from dbt_assay.store import history
@@ -22,54 +20,71 @@ from dbt_assay.store.schedule import read_scan_models
 @dataclass(frozen=True)
 class ScanRun:
     outcome: DbtOutcome
-    globs: Sequence[str]  # What was selected.
-    is_historic: bool
-    began: datetime
+    globs: Sequence[str]  # The datasets that were selected.
+    has_range: bool  # Whether a past range was measured again.
+    started_at: datetime
 
     @property
     def has_scan_models(self) -> bool:
+        """Whether dbt ran any model besides the package's own."""
         return any(not model.startswith("model.assay.") for model in self.outcome.models)
 
 
-def record(warehouse: Warehouse, run: ScanRun, as_of: datetime | None) -> ScanResult:
-    """Stores the failures and retirements, for the next check."""
-    outcome = run.outcome
+def record_outcome(warehouse: Warehouse, run: ScanRun, as_of: datetime | None) -> ScanResult:
+    """Finds what the run stored. What it missed is stored as failed or retired, for the next check to see."""
+    result = ScanResult([], list(run.outcome.errors), list(run.outcome.notes))
     if not warehouse.exists("assay_scans"):
-        return ScanResult([], list(outcome.errors), list(outcome.notes))
-    scanned = history.read_scanned(warehouse, outcome.invocation_id)
+        return result
+
+    scanned = history.read_scanned(warehouse, run.outcome.invocation_id)
     diffs = [diff for diff in read_diffs(warehouse) if covers_dataset(diff.dataset, run.globs)]
-    stored = sorted({*scanned, *(diff.dataset for diff in diffs if diff.recorded_at >= run.began)})
-    if run.is_historic:  # A past range concerns delta datasets only, and its failure says nothing of today's scan.
-        return ScanResult(stored, list(outcome.errors), list(outcome.notes))
+    compared = [diff.dataset for diff in diffs if diff.recorded_at >= run.started_at]
+    result = replace(result, datasets=sorted({*scanned, *compared}))
+    if run.has_range:
+        # A past range concerns only delta datasets, and its failure says nothing of today's scan.
+        return result
 
-    # Scan models that stored nothing at all were told not to, as by `assay_targets`.
-    is_exhaustive = list(run.globs) == ["*"] and not outcome.errors and bool(stored or not run.has_scan_models)
-    project_state = partial(read_project_state, warehouse, (), as_of)
-    models = read_scan_models(warehouse)
-    missed: dict[str, str] = {}
-    if wanted := {name: models[name] for name in models.keys() - set(scanned) if covers_dataset(name, run.globs)}:
-        failed_models = outcome.failed_models if outcome.models else None
-        missed = storage.record_missed(warehouse, project_state(), wanted, failed_models, is_exhaustive=is_exhaustive)
-    idle = [diff for diff in diffs if diff.recorded_at < run.began]
-    broken = _record_idle_diffs(warehouse, project_state, outcome, idle, is_exhaustive=is_exhaustive)
-    failed = {name for name in missed if missed[name] == FAILED} | {diff.dataset for diff in broken}
-    retired = sorted(name for name in missed if missed[name] == RETIRED)
-    return ScanResult(stored, list(outcome.errors), list(outcome.notes), sorted(failed), retired)
+    # A run is exhaustive if whatever it missed must have left the project. Scan models that stored nothing at all were
+    # told not to, for example by `assay_targets`.
+    was_switched_off = run.has_scan_models and not result.datasets
+    is_exhaustive = list(run.globs) == ["*"] and not result.errors and not was_switched_off
+
+    statuses = _record_missed_datasets(warehouse, run, scanned, as_of, is_exhaustive=is_exhaustive)
+    failed = {dataset for dataset, status in statuses.items() if status == FAILED}
+    retired = {dataset for dataset, status in statuses.items() if status == RETIRED}
+    missed_diffs = [diff for diff in diffs if diff.recorded_at < run.started_at]
+    if result.errors:
+        failed |= _record_failed_diffs(warehouse, run, missed_diffs, as_of)
+    else:
+        _record_retired_diffs(warehouse, run, missed_diffs, as_of, is_exhaustive=is_exhaustive)
+    return replace(result, failed=sorted(failed), retired=sorted(retired))
 
 
-def _record_idle_diffs(
-    warehouse: Warehouse,
-    project_state: Callable[[], ProjectState],
-    outcome: DbtOutcome,
-    idle: list[Diff],
-    *,
-    is_exhaustive: bool,
-) -> list[Diff]:
-    """Returns those that failed."""
-    if outcome.errors:
-        if broken := [diff for diff in idle if diff.model_id in outcome.failed_models or not outcome.models]:
-            storage.fail_diffs(warehouse, project_state(), broken)
-        return broken
-    if gone := [diff for diff in idle if is_exhaustive or diff.model_id not in outcome.models]:
-        storage.retire_diffs(warehouse, project_state(), gone)
-    return []
+def _record_missed_datasets(
+    warehouse: Warehouse, run: ScanRun, scanned: Collection[str], as_of: datetime | None, *, is_exhaustive: bool
+) -> dict[str, str]:
+    """Returns FAILED or RETIRED for each selected dataset that the run is known to have missed for that reason."""
+    scan_models = read_scan_models(warehouse)
+    unscanned = scan_models.keys() - set(scanned)
+    missed = {dataset: scan_models[dataset] for dataset in unscanned if covers_dataset(dataset, run.globs)}
+    if not missed:
+        return {}
+    failed_models = run.outcome.failed_models if run.outcome.models else None
+    project_state = read_project_state(warehouse, (), as_of)
+    return storage.record_missed(warehouse, project_state, missed, failed_models, is_exhaustive=is_exhaustive)
+
+
+def _record_failed_diffs(warehouse: Warehouse, run: ScanRun, missed: list[Diff], as_of: datetime | None) -> set[str]:
+    """A diff has failed if its model did, or if dbt failed before any model. Returns their datasets."""
+    failed = [diff for diff in missed if diff.model_id in run.outcome.failed_models or not run.outcome.models]
+    if failed:
+        storage.fail_diffs(warehouse, read_project_state(warehouse, (), as_of), failed)
+    return {diff.dataset for diff in failed}
+
+
+def _record_retired_diffs(
+    warehouse: Warehouse, run: ScanRun, missed: list[Diff], as_of: datetime | None, *, is_exhaustive: bool
+) -> None:
+    retired = [diff for diff in missed if is_exhaustive or diff.model_id not in run.outcome.models]
+    if retired:
+        storage.retire_diffs(warehouse, read_project_state(warehouse, (), as_of), retired)

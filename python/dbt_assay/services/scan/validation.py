@@ -1,53 +1,73 @@
-"""`assay validate`: compile with faults logged instead of raised, then try the SQL that users wrote.
+"""Validation compiles with faults logged instead of raised, and then tries the SQL that users wrote.
 
-macros/settings/validation.sql is the other half.
+The macros' half is in macros/settings/validation.sql. They log a "problem" for each fault in the settings, "validated"
+for each dataset, and a "probe" with the pieces of SQL to try. A place, such as a dataset's rule, names each piece.
 """
 
 import json
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from dbt_assay.dbt.command import DbtOutcome
 from dbt_assay.model.errors import AssayError
 from dbt_assay.model.results import ValidationResult
+from dbt_assay.model.selection import Selection
+from dbt_assay.services.context import Context
+from dbt_assay.services.scan.request import ScanRequest
 from dbt_assay.store.connection import Warehouse
 from dbt_assay.store.probes import Item, refused_items
 
-SCANS = ("tag:assay",)
-TESTS = ("test_name:rule", "test_name:expect", "test_name:all_rules")
+RULE_TESTS = ("test_name:rule", "test_name:expect", "test_name:all_rules")
 
 
-def validate(
-    compile_with: Callable[[Mapping[str, str]], DbtOutcome], connect: Callable[[], AbstractContextManager[Warehouse]]
-) -> ValidationResult:
-    """`compile_with` runs dbt with more environment variables. Bad SQL may stop it; it then runs again without that."""
-    problems: list[str] = []
-    private: dict[str, dict[str, str]] = {}
-    bad_places: set[str] = set()
-    tried: set[tuple[str, Item]] = set()
+def validate_nodes(context: Context, select: Selection, dbt_selectors: Sequence[str]) -> ValidationResult:
+    """Bad SQL can stop dbt. It then compiles again without the places found to be bad, until no new one is found."""
+    invocation = ScanRequest.of(context, select).invocation
+    command = ["compile", "--select", *dbt_selectors, "--indirect-selection", "empty"]
+    context.target.progress("Trying settings and rules")
+    findings = _Findings()
     while True:
-        skipped = sorted(bad_places)
-        outcome = compile_with({"ASSAY_VALIDATE": json.dumps(skipped)})
-        problems += outcome.logged("problem")
-        for validated in map(json.loads, outcome.logged("validated")):
-            private.setdefault(validated["dataset"], {}).update(validated["private"])
+        skipped = sorted(findings.bad_places)
+        outcome = context.target.dbt(command, invocation, {"ASSAY_VALIDATE": json.dumps(skipped)})
+        findings.read_log(outcome)
         if probes := [json.loads(line) for line in outcome.logged("probe")]:
-            with connect() as warehouse:
+            with context.target.connect() as warehouse:
                 for probe in probes:
-                    source = probe["from"]
-                    items = [
-                        (place, sql)
-                        for place, sql in probe["items"]
-                        if place not in bad_places and (source, (place, sql)) not in tried
-                    ]
-                    tried |= {(source, item) for item in items}
-                    for (place, _), reason in refused_items(warehouse, source, items) if items else ():
-                        bad_places.add(place)
-                        problems.append(f"{place}: {reason}")
-        if not outcome.errors or len(bad_places) == len(skipped):
-            break
-    if outcome.errors and not problems:
-        raise AssayError("\n".join(outcome.errors))
-    stopped = [f"dbt stopped before everything was checked: {error}" for error in outcome.errors]
-    with_private = {dataset: columns for dataset, columns in sorted(private.items()) if columns}
-    return ValidationResult(sorted(private), sorted(set(problems)) + stopped, with_private)
+                    findings.try_sql(warehouse, probe["from"], probe["items"])
+        if not outcome.errors or len(findings.bad_places) == len(skipped):
+            return findings.result(outcome.errors)
+
+
+@dataclass
+class _Findings:
+    """What the compilations so far have found."""
+
+    problems: set[str] = field(default_factory=set)
+    private_columns: dict[str, dict[str, str]] = field(default_factory=dict)  # Has a key for each validated dataset.
+    bad_places: set[str] = field(default_factory=set)
+    tried: set[tuple[str, Item]] = field(default_factory=set)
+
+    def read_log(self, outcome: DbtOutcome) -> None:
+        self.problems.update(outcome.logged("problem"))
+        for validated in map(json.loads, outcome.logged("validated")):
+            self.private_columns.setdefault(validated["dataset"], {}).update(validated["private"])
+
+    def try_sql(self, warehouse: Warehouse, source: str, items: Sequence[Item]) -> None:
+        untried = [
+            (place, sql)
+            for place, sql in items
+            if place not in self.bad_places and (source, (place, sql)) not in self.tried
+        ]
+        if not untried:
+            return
+        self.tried.update((source, item) for item in untried)
+        for (place, _), reason in refused_items(warehouse, source, untried):
+            self.bad_places.add(place)
+            self.problems.add(f"{place}: {reason}")
+
+    def result(self, dbt_errors: Sequence[str]) -> ValidationResult:
+        if dbt_errors and not self.problems:
+            raise AssayError("\n".join(dbt_errors))
+        unfinished = [f"dbt stopped before everything was checked: {error}" for error in dbt_errors]
+        private = {dataset: columns for dataset, columns in sorted(self.private_columns.items()) if columns}
+        return ValidationResult(sorted(self.private_columns), sorted(self.problems) + unfinished, private)
