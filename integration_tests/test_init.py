@@ -13,7 +13,7 @@ import yaml
 from click.testing import CliRunner
 from dbt_assay.cli import main
 from dbt_assay.dbt import package as dbt_package
-from dbt_assay.services.init import installing
+from dbt_assay.services.init import install
 
 from integration_tests.harness.project import ROOT, copy_package
 
@@ -112,7 +112,7 @@ def steady_package(tmp_path_factory):
     package = tmp_path_factory.mktemp("package")
     copy_package(package)
     with pytest.MonkeyPatch.context() as patch:
-        for module in (dbt_package, installing):
+        for module in (dbt_package, install):
             patch.setattr(module, "package_directory", lambda: package)
         yield package
 
@@ -235,6 +235,32 @@ models: [{name: orders, latest_version: 2, versions: [{v: 1}, {v: 2}]}]"""
     assert (bare / "packages.yml").read_text() == "packages:  # none\n  - local: vendor/assay\n"
     # It scanned on every target before, and the var would stop the others.
     assert "assay_targets" not in (bare / "dbt_project.yml").read_text()
+
+
+def test_a_private_column_is_never_the_timestamp(bare):
+    """A delta scan would refuse it, whether a setting, a marker of dbt's, its name or its source makes it private."""
+    schema = """
+sources:
+  - name: shop
+    schema: main
+    tables:
+      - {name: plain, identifier: visits, config: {event_time: seen_at}}
+      - {name: listed, identifier: visits, config: {event_time: seen_at, meta: {assay: {sensitive: [SEEN_AT]}}}}
+      - {name: named, identifier: visits, config: {event_time: birth_date}}
+      - name: tagged
+        identifier: visits
+        config: {event_time: seen_at}
+        columns: [{name: seen_at, config: {tags: [pii]}}]
+"""
+    model = "{{ config(event_time='seen_at') }} select * from {{ source('shop', 'tagged') }}"
+    write(bare, {"models/schema.yml": schema, "models/below.sql": model})
+    with duckdb.connect(bare / "jaffle.duckdb") as database:
+        database.execute("create table visits as select date '2024-03-10' as seen_at, date '1990-01-01' as birth_date")
+        database.execute("create view below as from visits")
+    done = init(bare, "--select", "shop.* below")
+    assert done["settings"] == {"shop.plain": {"timestamp": "seen_at", "delta": True}}
+    assert 'scan_shop_tagged has no timestamp: "seen_at" is private because it has the tag "pii".' in done["notes"]
+    assert "5 datasets: 0 problems" in assay(bare, "validate").stdout
 
 
 def test_a_package_that_is_listed_already_is_used(bare, steady_package):

@@ -1,73 +1,79 @@
-"""`Project.init`."""
+"""Runs `assay init`: installs the package, configures the project, and writes a scan model for each dataset."""
 
 import re
-from typing import Any
 
 from dbt_assay.dbt.manifest import Manifest, Node, is_scan_model
-from dbt_assay.dbt.project import load_config
 from dbt_assay.model.errors import AssayError
 from dbt_assay.model.selection import Selection, patterns_of
 from dbt_assay.services.context import Context
-from dbt_assay.services.init import choosing, project_file
-from dbt_assay.services.init.changes import all_or_nothing
-from dbt_assay.services.init.declared import confirmed, declared_settings
-from dbt_assay.services.init.installing import install
+from dbt_assay.services.init import dbt_project
+from dbt_assay.services.init.declared_settings import drop_private_timestamps, read_declared_settings
+from dbt_assay.services.init.install import install_package
+from dbt_assay.services.init.project_files import ProjectFiles, all_or_nothing
 from dbt_assay.services.init.result import InitResult
-from dbt_assay.services.init.scan_models import write_scan_models
-from dbt_assay.store.connection import connect
+from dbt_assay.services.init.scan_models import ScanModel, plan_scan_models
+from dbt_assay.services.init.selection import reasons_to_leave_out, select_node_ids
 
 
 def init(context: Context, select: Selection = (), *, exclude: Selection = (), group: str | None = None) -> InitResult:
-    wanted, unwanted = patterns_of(select), patterns_of(exclude)
-    if not wanted and (unwanted or group is not None):
+    included, excluded = patterns_of(select), patterns_of(exclude)
+    if not included and (excluded or group is not None):
         raise AssayError("--group and --exclude need --select, the datasets to scan.")
     if group is not None and not re.fullmatch("[A-Za-z0-9_]+", group):
         raise AssayError(f'--group "{group}" cannot name a model. Use letters, digits and underscores.')
 
-    result = InitResult()
-    with all_or_nothing(context.invocation.project_dir) as changes:
-        install(context.target, changes, result)
-        manifest = context.target.parse()
-        chosen = choosing.selected(wanted, "--select", manifest, context.target)
-        chosen -= choosing.selected(unwanted, "--exclude", manifest, context.target)
-        reasons = choosing.reasons_to_leave_out(manifest)
-        nodes = sorted((manifest.datasets[key] for key in sorted(chosen)), key=manifest.label)
-        result.left_out = {
-            manifest.label(node): reasons[key] for node in nodes if (key := node["unique_id"]) in reasons
-        }
+    target, result = context.target, InitResult()
+    with all_or_nothing(context.invocation.project_dir) as files:
+        install_package(target, files, result)
+        manifest = target.parse()
+        node_ids = select_node_ids(included, "--select", manifest, target)
+        node_ids -= select_node_ids(excluded, "--exclude", manifest, target)
+        datasets = _datasets_to_scan(node_ids, manifest, result)
 
-        config = context.target.runtime
-        project_file.allow_target(config, any(map(is_scan_model, manifest.with_disabled)), changes, result)
-        project_file.protect_package(manifest, changes, result)
-        if datasets := [node for node in nodes if node["unique_id"] not in reasons]:
-            settings = _declared(context, datasets, manifest, result)
-            write_scan_models(datasets, settings, group, manifest, config, changes, result)
-            _require_enabled(context.target.parse(), result)
+        has_scans = any(map(is_scan_model, manifest.with_disabled))
+        dbt_project.allow_target(target.runtime, files, result, has_scans=has_scans)
+        dbt_project.protect_package_models(manifest, files, result)
+        if datasets:
+            settings = read_declared_settings(context, datasets, manifest, result)
+            models = plan_scan_models(datasets, settings, group, manifest, target.runtime)
+            _write_scan_models(context, models, manifest, files, result)
     return result
 
 
-def _declared(
-    context: Context, datasets: list[Node], manifest: Manifest, result: InitResult
-) -> dict[str, dict[str, Any]]:
-    """Settings by node id. The warehouse is asked for column names only, and only where dbt declares one."""
-    defaults = context.target.assay_defaults()
-    declared = [(node, found) for node in datasets if (found := declared_settings(node, manifest, defaults))]
-    settings: dict[str, dict[str, Any]] = {}
-    if declared:
-        context.progress("Looking up columns")
-        with connect(load_config(context.invocation), {}) as warehouse:
-            for node, found in declared:
-                columns = warehouse.column_names(f"select * from {node['relation_name']} where 1 = 0")
-                settings[node["unique_id"]] = confirmed(found, columns)
-                if not columns:
-                    result.notes.append(
-                        f"{manifest.label(node)} cannot be read on this target, so its scan has no settings. "
-                        "Build it before you scan."
-                    )
-    return settings
+def _datasets_to_scan(node_ids: set[str], manifest: Manifest, result: InitResult) -> list[Node]:
+    """Returns the selected datasets that need a scan model, and lists the others in the result."""
+    reasons = reasons_to_leave_out(manifest)
+    nodes = [manifest.datasets[node_id] for node_id in sorted(node_ids)]
+    datasets = []
+    for node in sorted(nodes, key=manifest.label):
+        if node["unique_id"] in reasons:
+            result.left_out[manifest.label(node)] = reasons[node["unique_id"]]
+        else:
+            datasets.append(node)
+    return datasets
 
 
-def _require_enabled(manifest: Manifest, result: InitResult) -> None:
+def _write_scan_models(
+    context: Context, models: list[ScanModel], manifest: Manifest, files: ProjectFiles, result: InitResult
+) -> None:
+    project_name = context.target.runtime.project_name
+    for model in models:
+        files.write(model.path, model.sql(project_name))
+    _require_enabled(models, context.target.parse())
+    for model in drop_private_timestamps(context, models, result):
+        files.write(model.path, model.sql(project_name))
+
+    for model in models:
+        labels = [manifest.label(node) for node in model.datasets]
+        result.models[model.path] = labels
+        if model.settings:
+            result.settings |= dict.fromkeys(labels, model.settings)
+
+
+def _require_enabled(models: list[ScanModel], manifest: Manifest) -> None:
     enabled = {node["original_file_path"].replace("\\", "/") for node in manifest.datasets.values()}
-    for path in result.models.keys() - enabled:
-        raise AssayError(f"dbt would not run {path}: `+enabled` in dbt_project.yml, or .dbtignore, leaves it out.")
+    for model in models:
+        if model.path not in enabled:
+            raise AssayError(
+                f"dbt would not run {model.path}: `+enabled` in dbt_project.yml, or .dbtignore, leaves it out."
+            )

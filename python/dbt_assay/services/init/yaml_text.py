@@ -1,4 +1,4 @@
-"""Values as YAML on one line."""
+"""Writes a value as YAML on one line, which YAML calls flow style."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -10,7 +10,7 @@ _WORD = re.compile(r"[A-Za-z_+][A-Za-z0-9_/]+")
 
 
 def flow(value: Any, escape: Callable[[str], str] = str) -> str:
-    """`escape` is applied to each text but the keys. Text is quoted unless it is a word that YAML reads as one."""
+    """Quotes any text but a plain word that YAML reads as text. `escape` is applied to texts other than keys."""
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{flow(key)}: {flow(item, escape)}" for key, item in value.items()) + "}"
     if isinstance(value, list):

@@ -132,5 +132,6 @@ class LiveInvestigator:
         if self.plan["sensitive"]:
             reason = "its message is withheld, because it may quote a sensitive value."
         raise AssayError(
-            f"{self.plan['dataset']}: the warehouse refused a query: {reason} `assay validate` tries each setting and rule."
+            f"{self.plan['dataset']}: the warehouse refused a query: {reason} "
+            "`assay validate` tries each setting and rule."
         )
