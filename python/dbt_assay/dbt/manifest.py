@@ -122,31 +122,7 @@ def is_pinned(node: Node) -> bool:
 def own_settings(node: Node) -> dict[str, Any]:
     """The `meta.assay` of a dataset or column. A source table's is merged over that of its source."""
     own = _assay_meta((node.get("config") or {}).get("meta")) or _assay_meta(node.get("meta"))
-    return merged(_assay_meta(node.get("source_meta")), own)
-
-
-def merged(defaults: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
-    """Settings replace each other key by key, but lists of sensitive columns add up."""
-    settings = defaults | overrides
-    if "sensitive" in defaults and "sensitive" in overrides:
-        settings["sensitive"] = _listed_as_sensitive(defaults) + _listed_as_sensitive(overrides)
-    return settings
-
-
-def column_key(name: str) -> str:
-    """A column's name without its quotes and letter case."""
-    return name.strip('"`').lower()
-
-
-def sensitive_columns(node: Node, settings: dict[str, Any]) -> set[str]:
-    """The `column_key` of each column that is marked sensitive, in the dataset's `settings` or in its own."""
-    marked = [name for name, column in node["columns"].items() if own_settings(column).get("sensitive")]
-    return {column_key(str(name)) for name in [*marked, *_listed_as_sensitive(settings)]}
-
-
-def _listed_as_sensitive(settings: dict[str, Any]) -> list[Any]:
-    listed = settings.get("sensitive") or []
-    return listed if isinstance(listed, list) else [listed]
+    return _assay_meta(node.get("source_meta")) | own
 
 
 def _assay_meta(meta: dict[str, Any] | None) -> dict[str, Any]:
