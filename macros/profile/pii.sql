@@ -73,8 +73,9 @@
 
 {# SQL: whether a double is a card number. `exact_text` has its digits where a double would round them. #}
 {% macro _is_card_number(d, number, exact_text) %}
+    {# The cast must be safe by itself, since an engine may run the subquery of the Luhn test on every row. #}
     {% set rounded_text %}cast(cast({{ number }} as {{ d.integer }}) as {{ d.text }}){% endset %}
-    {% set digits %}case when {{ number }} < 9e15 then {{ rounded_text }} else {{ exact_text }} end{% endset %}
+    {% set digits %}case when abs({{ number }}) < 9e15 then {{ rounded_text }} else {{ exact_text }} end{% endset %}
     {% set sql -%}
                 case
                     when not ({{ number }} between 4e12 and 7e18 and {{ number }} = floor({{ number }})) then false

@@ -17,7 +17,7 @@
     {%- if column.type_class == 'time' -%} {{ assay._epoch(d, column.type, sql) }}
     {#- By way of its text, a 32-bit 0.1 stays 0.1 and does not become 0.10000000149. #}
     {%- elif column.type == 'float32' -%} cast(cast({{ sql }} as {{ d.text }}) as {{ d.double }})
-    {%- elif assay._is_long_decimal(column) -%} {{ d.decimal_to_double.format(sql) }}
+    {%- elif column.type == 'decimal' and not assay._fits_double(column) -%} {{ d.decimal_to_double.format(sql) }}
     {%- elif column.type_class == 'number' -%} cast({{ sql }} as {{ d.double }})
     {%- else %} {%- do return(none) %}
     {%- endif %}
@@ -33,16 +33,15 @@
         {#- A double holds microseconds only within 4e9 seconds of 1970. #}
         {%- set utc = d.zoned_to_naive.format(sql, "'UTC'") if column.type == 'zoned' else sql -%}
         case when abs({{ assay._epoch(d, column.type, sql) }}) > 4e9 then {{ d.iso_text.format(utc) }} end
-    {%- elif assay._is_long_decimal(column) -%} cast({{ sql }} as {{ d.text }})
+    {%- elif column.type == 'decimal' and not assay._fits_double(column) -%} cast({{ sql }} as {{ d.text }})
     {%- else %} {%- do return(none) %}
     {%- endif %}
 {%- endmacro %}
 
-{# Data: whether a column is a decimal with more digits than a double is sure to hold. #}
-{% macro _is_long_decimal(column) %}
-    {% if column.type != 'decimal' %} {% do return(false) %} {% endif %}
+{# Data: whether a double is sure to hold every digit of a decimal column. #}
+{% macro _fits_double(column) %}
     {% set size = modules.re.search('[(]([0-9]+), ?([0-9]+)[)]', column.data_type) %}
-    {% do return(not size or size.group(1) | int > 15 or size.group(2) | int > 6) %}
+    {% do return(size and size.group(1) | int <= 15 and size.group(2) | int <= 6) %}
 {% endmacro %}
 
 {# SQL: a column's value, or NULL where it is blank or a placeholder. #}
