@@ -1,7 +1,5 @@
 """Reading the warehouses' errors."""
 
-import re
-
 import pytest
 from dbt_assay.store.engines import dialect_of
 
@@ -15,6 +13,11 @@ from dbt_assay.store.engines import dialect_of
             "000904 (42000): SQL compilation error: error line 1 at position 7\ninvalid identifier 'x'",
             "invalid identifier 'x'.",
         ),
+        (
+            "snowflake",  # As its emulator words it.
+            '002043 (02000): Binder Error: Referenced column "x" not found in FROM clause!\nCandidate bindings: "y"',
+            'Binder Error: Referenced column "x" not found in FROM clause!',
+        ),
         ("bigquery", "Database Error\n  Unrecognized name: x at [1:8]", "Unrecognized name: x."),
         (
             "databricks",
@@ -26,4 +29,4 @@ from dbt_assay.store.engines import dialect_of
 def test_an_error_is_cut_to_its_sentence(adapter: str, refusal: str, expected: str) -> None:
     dialect = dialect_of(adapter)
     assert dialect.summarize_error(refusal) == expected
-    assert re.findall(dialect.unknown_column_error, expected) == ["x"]
+    assert dialect.unknown_column(expected) == "x"

@@ -107,6 +107,11 @@ class Dialect:
             return line[:MAX_ERROR_LENGTH] + "..."
         return line if line.endswith((".", "!", "?")) else line + "."
 
+    def unknown_column(self, message: str) -> str | None:
+        """The column that an error says does not exist. The usual wording counts too, since emulators use it."""
+        match = re.search(self.unknown_column_error, message) or re.search(Dialect.unknown_column_error, message)
+        return match[1] if match else None
+
     # Writing SQL
 
     def quote_name(self, name: str) -> str:

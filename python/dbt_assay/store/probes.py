@@ -1,6 +1,5 @@
 """Trying users' SQL against the warehouse on no rows, to learn which piece it refuses and why."""
 
-import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
@@ -30,9 +29,9 @@ def refused_items(warehouse: Warehouse, source: str, items: Sequence[Item]) -> I
 
 def _column_hint(warehouse: Warehouse, source: str, message: str) -> str:
     """If the error is about an unknown column and makes no suggestion itself, suggests the nearest name."""
-    unknown = re.search(warehouse.dialect.unknown_column_error, message)
+    unknown = warehouse.dialect.unknown_column(message)
     if not unknown or "did you mean" in message.lower():
         return ""
     columns = {name.lower(): name for name in warehouse.column_names(source)}
-    nearest = get_close_matches(unknown[1].lower(), columns, n=1)
+    nearest = get_close_matches(unknown.lower(), columns, n=1)
     return f' Did you mean "{columns[nearest[0]]}"?' if nearest else ""
