@@ -24,7 +24,7 @@ class Compared(World):
 
     def project_state(self, now: float = 10.3) -> ProjectState:
         targets = sorted({"orders", *(each.dataset for each in self.diffs)})
-        return replace(super().project_state(now), diffs=self.diffs, targets=targets)
+        return replace(super().project_state(now), diffs=self.diffs, diff_targets=targets)
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ def missed(diff: Diff, status: str, now: datetime) -> Unscanned:
 
 def judge_diffs(project_state: ProjectState, config: Config, now: datetime) -> tuple[list[Alert], list[Unscanned]]:
     """Returns the alerts of the selected targets, and the diffs that retire now."""
-    running: dict[str, list[Diff]] = {name: [] for name in project_state.targets}
+    running: dict[str, list[Diff]] = {name: [] for name in project_state.diff_targets}
     retirements = []
     for diff in project_state.running_diffs:
         if diff.dataset not in running:

@@ -33,12 +33,12 @@ class ProjectState:
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
     settle: Mapping[str, timedelta] = field(default_factory=dict)  # Read only for a check. See `Overrides`.
     diffs: list[Diff] = field(default_factory=list)  # The last run of every diff, selected or not.
-    targets: list[str] = field(default_factory=list)  # The selected datasets with a diff, or with a diff's alert.
+    diff_targets: list[str] = field(default_factory=list)  # The selected datasets with a diff, or an alert from one.
     privacy: Privacy = field(default_factory=Privacy)  # It has redacted the alerts and incidents in `events`.
 
     @cached_property
     def selected(self) -> list[str]:
-        return sorted({*self.datasets, *self.targets})
+        return sorted({*self.datasets, *self.diff_targets})
 
     @cached_property
     def running_diffs(self) -> list[Diff]:
@@ -57,7 +57,7 @@ class ProjectState:
 
     @cached_property
     def graph(self) -> Lineage:
-        return Lineage.of(self.last_scans, self.targets)
+        return Lineage.of(self.last_scans, self.diff_targets)
 
     @cached_property
     def decisions(self) -> Decisions:

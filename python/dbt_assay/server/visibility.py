@@ -56,7 +56,7 @@ def _visible_state(state: ProjectState, hidden: set[str]) -> ProjectState:
     visible = replace(
         state,
         datasets=[name for name in state.datasets if name not in hidden],
-        targets=[name for name in state.targets if name not in hidden],
+        diff_targets=[name for name in state.diff_targets if name not in hidden],
         scans=_visible_scans(state, hidden),
         diffs=[diff for diff in state.diffs if hidden.isdisjoint((diff.dataset, diff.source))],
         events=replace(events, alerts=alerts, tickets=tickets),

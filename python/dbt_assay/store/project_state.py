@@ -34,7 +34,7 @@ def read_project_state(
         state,
         datasets=sorted(selected.intersection(state.datasets)),
         diffs=diffs,
-        targets=sorted(selected & diff_targets),
+        diff_targets=sorted(selected & diff_targets),
     )
 
 

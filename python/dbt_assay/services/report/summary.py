@@ -55,7 +55,7 @@ def _scanned_datasets(content: Content) -> Iterator[dict[str, Any]]:
 
 def _unscanned_diff_targets(content: Content) -> Iterator[dict[str, Any]]:
     project_state = content.project_state
-    for name in sorted(set(project_state.targets) - set(project_state.datasets)):
+    for name in sorted(set(project_state.diff_targets) - set(project_state.datasets)):
         diff = next((diff for diff in project_state.diffs if diff.dataset == name), None)
         open_alerts = sum(alert.is_open for alert in project_state.alerts_of(name))
         yield {
