@@ -30,18 +30,6 @@
     where history.record in ('{{ records | join("', '") }}')
 {% endmacro %}
 
-{#
-  SQL: a column for each metric, from grouped rows of `assay_metrics`. `names` lists the metrics, or maps each to the
-  name of its column.
-#}
-{% macro _pivot(names, condition='true') %}
-    {%- for metric in names %}
-        max(
-            case when metric = '{{ metric }}' and {{ condition }} then value end
-        ) as {{ names[metric] if names is mapping else metric }}{{ ',' if not loop.last }}
-    {%- endfor %}
-{% endmacro %}
-
 {# SQL: the `dataset`, `column_name` and `accuracy` of each column that got an accuracy in its dataset's last check. #}
 {% macro _column_accuracy() %}
     select dataset, column_name, value as accuracy
