@@ -98,7 +98,7 @@ def _hidden_nodes(state: ProjectState, hidden: set[str]) -> set[str]:
 
 def _compares_with(alert: Alert, datasets: Collection[str]) -> bool:
     """The dimension of a ratio's alert is the parent dataset, and that of a diff's alert is its source."""
-    is_comparison = alert.metric.endswith("_ratio") or alert.policy == differences.POLICY
+    is_comparison = describe(alert.metric).is_ratio or alert.policy == differences.POLICY
     return is_comparison and alert.dimension in datasets
 
 

@@ -58,9 +58,9 @@ def _find_alerts(history: DatasetHistory) -> Iterator[Alert]:
         upper=expected,
         priority="high" if abs(found - expected) >= LARGE_SHARE * max(found, expected) else "medium",
         message=(
-            f"The table has {found:,.0f} rows and its history {expected:,.0f}: rows "
-            f"{'arrived' if found > expected else 'vanished'} behind the lookback. "
-            f"Mend it with: assay scan --select {shlex.quote(plan.dataset)} --from {start}"
+            f"Rows were {'added to' if found > expected else 'removed from'} periods that had already been scanned: "
+            f"the table has {found:,.0f} rows, and its history {expected:,.0f}. "
+            f"Scan them again with: assay scan --select {shlex.quote(plan.dataset)} --from {start}"
         ),
     )
     yield alert.continuing(open_alert) if open_alert else alert

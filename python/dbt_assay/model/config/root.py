@@ -81,7 +81,7 @@ class Config(Timing):
     def with_switches(self, switches: Mapping[tuple[str, str], bool]) -> Self:
         """Returns a copy that obeys the switches, which turn a policy on or off for one dataset."""
         config = self.model_copy()
-        config._switches = switches
+        config._switches = switches  # noqa: SLF001  (a copy of this object)
         return config
 
     def policies_in_scope(self, subject: Subject) -> dict[str, Policy]:
