@@ -64,6 +64,7 @@ def scanned(project):
     # dbt replaces the outer folder's `meta.assay` with the inner one's, and that with the model's.
     inner = {"+meta": {"assay": {"sensitive": ["illness", "not_in_every_model"]}}}
     project.configure(models={"shop": {"hr": {"+meta": {"assay": {"sensitive": ["grade"]}}, "inner": inner}}})
+    project.configure(vars={"assay_defaults": {"sensitive": ["in_few_tables"]}})
     for name in ("own_meta", "no_meta"):
         project.write(f"models/hr/inner/{name}.sql", select("grade", "illness", "team"))
     project.write_yaml("models/hr/inner/hr.yml", {"models": [described("own_meta", {"project": "hr"})]})
@@ -76,6 +77,14 @@ def scanned(project):
         "below", "select * replace ('x' as contact) from {{ ref('passing') }}", None, {"code": {"sensitive": False}}
     )
     project.model("once", select("illness", "ward"), {"sensitive": ["illness", "ward"]})
+
+    project.load(
+        Table("levels", dict.fromkeys(["of_source", "of_table", "in_few_tables", "open"], "text"), [("kept",) * 4] * 5)
+    )
+    levels = described("levels", {"sensitive": ["of_table"]})
+    whole_source = {**described("hr", {"sensitive": ["of_source"]}), "schema": "raw", "tables": [levels]}
+    project.write_yaml("models/hr_source.yml", {"sources": [whole_source]})
+    project.scan("scan_levels", "source('hr', 'levels')")
 
     models = ["names", "dim_customers", "marked", "own_meta", "no_meta", "once"]
     project.scan("scan_first", source, *(f"ref('{name}')" for name in models), skip=["patterns"])
@@ -101,6 +110,10 @@ def test_dbts_markers_make_a_column_private_unless_it_is_cleared(scanned):
 @pytest.mark.parametrize("model", ["own_meta", "no_meta"])
 def test_the_lists_of_all_folders_hold(scanned, model):
     assert stored(scanned, model) == {"team"}
+
+
+def test_the_lists_of_the_defaults_the_source_and_its_table_add_up(scanned):
+    assert stored(scanned, "hr.levels") == {"open"}
 
 
 def test_a_column_that_is_private_upstream_stays_so(scanned):

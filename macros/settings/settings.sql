@@ -66,10 +66,9 @@
         column_settings=assay._column_settings(name, node) if node.columns else {},
     ) %}
 
-    {#- A folder's `sensitive` list is for all its datasets, so this one need not have those columns. #}
-    {%- if settings.sensitive and meta in folder_metas | map(attribute='assay') %}
-        {%- do settings.update(sensitive=[]) %}
-    {%- endif %}
+    {#- The lists of the project, a folder or a source are for many datasets, and this one may lack their columns. #}
+    {%- set is_inherited = own == of_source or meta in folder_metas | map(attribute='assay') %}
+    {%- do settings.update(sensitive=(own.sensitive if not is_inherited) or of_scan.sensitive or []) %}
     {%- if settings.lightweight or settings.delta or settings.skip %}
         {%- do assay._check_scan_settings(name, settings) %}
     {%- endif %}
