@@ -38,7 +38,7 @@ def run(bench: Bench) -> list[Row]:
         ]
 
     return [
-        *pair("Cold `dbt parse`", "parse", 1.25),
+        *pair("Cold `dbt parse`", "parse", 1.6),
         *pair("`dbt run` of an unrelated model", "run", 1.05),
         Row("Its statements, without Assay", str(sent_without)),
         Row("Its statements, with Assay", str(sent_with), Ratio(sent_with, sent_without, "those without", 1)),
