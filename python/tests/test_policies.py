@@ -45,7 +45,7 @@ class Dataset:
         columns: dict[str, str | None] | None = None,
         figures: dict[str, float] | None = None,
         checkpoints: dict[int, int] | None = None,
-        lump: int | None = None,
+        older_rows: int | None = None,
         **settings: Any,
     ) -> "Dataset":
         """Measures complete days from `start` (default: the next), and a running one that is still empty."""
@@ -57,8 +57,8 @@ class Dataset:
         )
         for number, rows in [*enumerate(days, start), (self.days, 0)]:
             self._observe(ids, "day", day(number), number < self.days, _measurements(rows))
-        if lump is not None:
-            self._observe(ids, "older", day(start - 1), False, _measurements(lump))
+        if older_rows is not None:
+            self._observe(ids, "older", day(start - 1), False, _measurements(older_rows))
         self._observe(ids, None, now, True, [{"metric": name, "value": n} for name, n in (figures or {}).items()])
         for name, data_type in (columns or {"email": "text"}).items():
             role = "monitored" if data_type else "missing"
@@ -137,7 +137,7 @@ def test_backfill_stays_quiet_when_the_lookback_measures_it_again() -> None:
 
 
 def test_empty_periods_before_the_first_rows_are_not_learned_from() -> None:
-    dataset = settled(*[0] * 50, *USUAL[:14], lump=1)
+    dataset = settled(*[0] * 50, *USUAL[:14], older_rows=1)
     assert [alert.priority for alert in dataset.scan(0).check()] == ["high"]
 
 
@@ -295,10 +295,10 @@ def test_a_dropped_column_ends_its_drift_alert() -> None:
 @pytest.mark.parametrize(
     ("checkpoints", "start"),
     [({0: 50, 4: 450, 6: 655}, "2024-01-05"), ({0: 55, 4: 455, 6: 655}, "2024-01-01")],
-    ids=["in a period", "in the lump"],
+    ids=["in a period", "in the older rows"],
 )
 def test_late_rows_name_the_scan_that_mends_them(checkpoints: dict[int, int], start: str) -> None:
-    dataset = settled(*[100] * 8, lump=50, figures={"total_record_count": 852, "undated_count": 2})
+    dataset = settled(*[100] * 8, older_rows=50, figures={"total_record_count": 852, "undated_count": 2})
     totals = {"total_record_count": 957, "undated_count": 2}
     (alert,) = dataset.scan(100, figures=totals, checkpoints=checkpoints).check()
     assert (alert.policy, alert.value, alert.expected) == ("process_failure", 957, 952)
@@ -311,6 +311,6 @@ def test_mutable_rows_are_not_late() -> None:
     assert settled(*[100] * 8).scan(100, figures={"total_record_count": 700}, mutable=True).check() == []
 
 
-def test_periods_inside_the_lump_count_once() -> None:
+def test_periods_inside_the_older_rows_count_once() -> None:
     dataset = settled(*[100] * 8)
-    assert dataset.scan(*[100] * 5, start=4, lump=400, figures={"total_record_count": 900}).check() == []
+    assert dataset.scan(*[100] * 5, start=4, older_rows=400, figures={"total_record_count": 900}).check() == []
