@@ -58,6 +58,7 @@
         'is_present': '{0} is not null',
         'is_array_present': '{0} is not null',
         'modulo': '{0} % {1}',
+        'count_unless': 'sum(case when {0} then 0 else 1 end)',
         'median': 'median({0})',
         'stddev': 'stddev_samp({0})',
         'struct_field': '({0}).{1}',

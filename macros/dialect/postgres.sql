@@ -49,6 +49,7 @@
         'fence': 'offset 0',
         'is_nan': "{0} = cast('NaN' as float8)",
         'is_present': 'num_nonnulls({0}) = 1',
+        'count_unless': 'count(*) filter (where ({0}) is not true)',
         'median': 'percentile_cont(0.5) within group (order by {0})',
 
         'contains': '({0} ~ {1})',

@@ -9,13 +9,13 @@
     {%- set is_large = dataset.stats and (dataset.stats.rows or 0) > 500000 %}
     {%- set categories = assay._categories(dataset, rules) if is_large and d.counts_by_column and assay._may_read() %}
 
-    {%- set in_subquery, row_flags = [], {} %}
+    {%- set in_subquery, aggregates = [], {} %}
     {%- for rule in rules %}
         {%- if rule.joins or modules.re.search('(?i)\\b(over|select)\\b', rule.passes) %}
             {%- do in_subquery.append(rule) %}
-            {%- do row_flags.update({loop.index: 'assay_broken_' ~ in_subquery | length}) %}
+            {%- do aggregates.update({loop.index: 'sum(assay_broken_' ~ in_subquery | length ~ ')'}) %}
         {%- elif not (categories and assay._tests_one_text_column(rule) and rule.subject.column.name in categories) %}
-            {%- do row_flags.update({loop.index: 'case when ' ~ rule.passes ~ ' then 0 else 1 end'}) %}
+            {%- do aggregates.update({loop.index: d.count_unless.format(rule.passes)}) %}
         {%- endif %}
     {%- endfor %}
 
@@ -25,8 +25,8 @@
             {%- for column in (categories or {}).values() %}
                 {{ assay._comparable(d, column) }} as {{ column.sql }},
             {%- endfor %}
-            {%- for number, flag in row_flags.items() %}
-                {{ assay._comment(rules[number - 1].name) }} sum({{ flag }}) as broken_{{ number }},
+            {%- for number, aggregate in aggregates.items() %}
+                {{ assay._comment(rules[number - 1].name) }} {{ aggregate }} as broken_{{ number }},
             {%- endfor %}
             count(*) as row_count
         {%- if in_subquery %} from ({{ assay._judged_rows(d, in_subquery, ['dataset_rows.*'], rows) }}) as dataset_rows
@@ -37,7 +37,7 @@
     {%- if categories %}
         select
             {%- for rule in rules %}
-                {%- if loop.index in row_flags %} sum(broken_{{ loop.index }})
+                {%- if loop.index in aggregates %} sum(broken_{{ loop.index }})
                 {%- else %} {{ assay._comment(rule.name) }} sum(case when {{ rule.passes }} then 0 else row_count end)
                 {%- endif %} as broken_{{ loop.index }},
             {%- endfor %}
