@@ -1,11 +1,12 @@
 """Which columns a scan holds private, and why. test_privacy.py covers what their values decide."""
 
+import json
 from datetime import datetime
 
 import dbt_assay
 import pytest
 
-from integration_tests.harness.project import described
+from integration_tests.harness.project import SOURCE, described
 from integration_tests.harness.table import Table
 
 pytestmark = pytest.mark.one_engine
@@ -156,3 +157,26 @@ def test_a_misspelt_key_under_meta_is_an_error(scanned, entry):
     scanned.write_yaml("models/dim_customers.yml", {"models": [{"name": "dim_customers", **entry}]})
     run = scanned.run("scan_first", check=False)
     assert 'under meta. Put Assay\'s settings under the key "assay".' in run.errors["scan_first"]
+
+
+def test_a_first_scan_records_no_filter_that_spells_out_pii(project):
+    project.engine.execute(f"create schema if not exists {SOURCE}")
+    project.engine.execute(f"create table {SOURCE}.notes as select 'boss@corp.example' as reference, 'open' as status")
+    filters = {
+        "pii_where": {"where": "reference <> 'clerk@corp.example'"},
+        "pii_filter": {"filter": {"reference": ["boss@corp.example"]}},
+        "plain": {"where": "status <> 'void'", "filter": {"status": ["open"]}},
+    }
+    for name, settings in filters.items():
+        project.scan(f"scan_{name}", project.declare(name, table="notes"), **settings)
+    project.run("package:assay", *(f"scan_{name}" for name in filters))
+
+    _, records = project.engine.records(
+        "select dataset, detail from prod_assay.assay_history where metric = 'settings'"
+    )
+    recorded = {dataset: json.loads(detail) for dataset, detail in records if dataset.removeprefix("raw.") in filters}
+    assert {dataset: (settings["where"], settings["filter"]) for dataset, settings in recorded.items()} == {
+        "raw.pii_where": ("(masked)", {}),
+        "raw.pii_filter": (None, {"reference": ["(masked)"]}),
+        "raw.plain": ("status <> 'void'", {"status": ["open"]}),
+    }

@@ -146,3 +146,11 @@
 {% macro _is_private(d, sql, is_cleared) -%}
     (length({{ sql }}) > 1000 or not {{ is_cleared }} and {{ assay._holds_pii(d, sql) }})
 {%- endmacro %}
+
+{# Data: whether a text from the settings matches the pattern of any PII but a zip code. #}
+{% macro _may_spell_pii(text) %}
+    {% for kind, pattern in assay._pii_patterns().items() if kind != 'zip_code' and modules.re.search(pattern, text) %}
+        {% do return(true) %}
+    {% endfor %}
+    {% do return(false) %}
+{% endmacro %}

@@ -116,7 +116,8 @@
 
 {#
   Data: the settings as history holds them. Rules, expectations and filters on private columns may spell out private
-  values, so those are left out or masked.
+  values, so those are left out or masked. So is a filter that spells out PII, since this scan may be the first to find
+  that its column is private.
 #}
 {% macro _public_settings(plan) %}
     {% set settings = plan.settings %}
@@ -125,7 +126,8 @@
 
     {% for name, values in settings.filter.items() %}
         {% set column = plan.columns.named[name] %}
-        {% do public.filter.update({name: values if column and not column.is_sensitive else ['(masked)']}) %}
+        {% set is_public = column and not column.is_sensitive and not assay._may_spell_pii(values | join(', ')) %}
+        {% do public.filter.update({name: values if is_public else ['(masked)']}) %}
     {% endfor %}
     {% for rule in plan.rules %}
         {% do public.rules.append({
@@ -139,7 +141,11 @@
     {% for name, own in settings.column_settings.items() %}
         {% do public.column_settings.update({name: dict(own.items() | rejectattr(0, 'eq', 'expect') | list)}) %}
     {% endfor %}
-    {% if settings.where and (plan.kind == 'schema' or assay._reads_sensitive(settings.where, plan.columns.all)) %}
+    {% if settings.where and (
+        plan.kind == 'schema'
+        or assay._reads_sensitive(settings.where, plan.columns.all)
+        or assay._may_spell_pii(settings.where)
+    ) %}
         {% do public.update(where='(masked)') %}
     {% endif %}
     {% do return(public) %}
